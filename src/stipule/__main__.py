@@ -1,0 +1,3 @@
+from stipule.cli import main
+
+main()

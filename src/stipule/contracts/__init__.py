@@ -1,0 +1,1 @@
+"""`Contract` and what it offers, thin over the layers below."""

@@ -1,0 +1,69 @@
+"""The exceptions. Bad model output is never one of them: it is a result."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from stipule.findings import Finding
+
+
+class StipuleError(Exception):
+    """Base of everything that Stipule raises. Its message is written for the user."""
+
+
+class UsageError(StipuleError, ValueError):
+    """The call or command cannot be carried out as asked."""
+
+
+class UnknownNameError(UsageError, KeyError):
+    """No contract, target, toolset or rule has this name."""
+
+    __str__ = Exception.__str__  # KeyError would quote the whole message.
+
+
+class _FindingsError(StipuleError):
+    def __init__(self, *findings: Finding) -> None:
+        super().__init__(*findings)
+        self.findings = findings
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.findings))
+
+
+class ContractError(_FindingsError):
+    """A contract, index or profile is not well formed. `findings` lists each fault with its place."""
+
+
+class CompileError(_FindingsError):
+    """The target cannot carry this contract. `findings` names each place and the way out."""
+
+
+def closest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """The known name that `name` is most likely a slip for."""
+    from difflib import get_close_matches
+
+    by_folded = {each.casefold(): each for each in known}
+    matches = get_close_matches(name.casefold(), by_folded, n=1, cutoff=cutoff)
+    return by_folded[matches[0]] if matches else None
+
+
+def unknown_name(what: str, name: object, known: Iterable[str]) -> UnknownNameError:
+    names = sorted(known)
+    if match := closest(str(name), names):
+        hint = f"did you mean {match!r}?"
+    elif names:
+        hint = f"choose from {', '.join(names[:25])}{', ...' if len(names) > 25 else ''}"
+    else:
+        hint = "none is defined"
+    return UnknownNameError(f"unknown {what} {name!r}: {hint}")
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Wraps the import of an optional dependency, to say how to install it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UsageError(
+            f"this needs the {extra!r} extra ({error.name} is not installed): "
+            f"install Stipule again with it, as in `pip install '.[{extra}]'` in its checkout"
+        ) from error

@@ -1,0 +1,93 @@
+"""The one finding type, and the rules that give findings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+
+class Span(NamedTuple):
+    """A stretch of a source file. Lines and columns count from 1, and the end is exclusive."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    line_text: str = ""
+    """The first line in full, so that a code frame needs no second read of the file."""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    """One thing that is wrong with a contract, or worth knowing about it."""
+
+    rule: str
+    severity: Severity
+    message: str
+    pointer: str = ""
+    """JSON Pointer to the keyword or subschema at fault."""
+    help: str | None = None
+    """The way out."""
+    contract: str | None = None
+    target: str | None = None
+    span: Span | None = None
+    subject: str | None = None
+    """What the finding is about, free of lines and wording. Fingerprints use the pointer when it is unset."""
+    details: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """Further facts as JSON values, such as a witness. Every report format shows them by name."""
+
+    @property
+    def file(self) -> str | None:
+        return self.span and self.span.file
+
+    @property
+    def line(self) -> int | None:
+        return self.span and self.span.line
+
+    @property
+    def column(self) -> int | None:
+        return self.span and self.span.column
+
+    @property
+    def fingerprint(self) -> str:
+        """Eight hex digits that name this finding in a waiver."""
+        from hashlib import sha256
+
+        subject = self.pointer if self.subject is None else self.subject
+        digest = sha256(ascii((self.rule, self.contract, self.target, subject)).encode()).hexdigest()
+        # YAML would read 12345678 or 12e45678 as a number, so one place always holds another letter.
+        return digest[0] + "abcdf"[int(digest[8:12], 16) % 5] + digest[2:8]
+
+    def __str__(self) -> str:
+        place = self.span or " ".join(filter(None, (self.contract, self.pointer)))
+        text = f"{place}: {self.message}" if place else self.message
+        return f"{text} ({self.help})" if self.help else text
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """A kind of finding. `stipule rule`, the rule reference and SARIF metadata all derive from it."""
+
+    id: str
+    severity: Severity
+    summary: str
+    explanation: str
+    bad: str = ""
+    """YAML of a contract that gives the finding. For a change between versions, the new side."""
+    good: str = ""
+    """YAML of a contract that does not. For a change between versions, the old side."""
+    target: str | None = None
+    """The vendor target that the two examples are linted for."""
+
+    def finding(self, message: str, *, severity: Severity | None = None, **fields: Any) -> Finding:
+        return Finding(rule=self.id, severity=severity or self.severity, message=message, **fields)

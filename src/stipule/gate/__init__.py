@@ -1,0 +1,1 @@
+"""Policy over a registry and its base."""

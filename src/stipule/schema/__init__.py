@@ -1,0 +1,1 @@
+"""Schema documents, references, the one walker, and the validation engine."""

@@ -1,0 +1,109 @@
+"""A YAML or JSON file as a value that can say where each of its parts stands."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from typing import Any, Self
+
+from stipule.errors import ContractError
+from stipule.findings import Finding, Rule, Span
+from stipule.schema.json_text import json_extents, read_json
+from stipule.schema.plain import MAX_FILE_BYTES, Extent, ReadError, plain_copy
+from stipule.schema.pointers import nearest
+from stipule.schema.rules import INVALID_FILE, LIMIT_EXCEEDED
+from stipule.schema.walk import Json
+
+SUFFIXES = (".yaml", ".yml", ".json")
+
+
+class Document:
+    """Positions are worked out on first use, since most files never get a finding."""
+
+    def __init__(self, name: str, value: Json, text: str | None = None) -> None:
+        self.name = name
+        self.value = value
+        self.text = text
+        """The source without its byte order mark. None for a value that came from no file."""
+
+    @classmethod
+    def parse(cls, name: str, data: bytes) -> Self:
+        """Read JSON if `name` ends in .json, and otherwise YAML. Raises ContractError."""
+        document = cls(name, None, "")
+        if len(data) > MAX_FILE_BYTES:
+            cause = f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB"
+            raise document._refusal(ReadError(cause, "split it", 0, LIMIT_EXCEEDED))
+        try:
+            document.text = data.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            document.text = error.object[: error.start].decode()
+            fault = ReadError("the file is not UTF-8", "save it as UTF-8", len(document.text), INVALID_FILE)
+            raise document._refusal(fault) from None
+        try:
+            if document.is_json:
+                document.value = read_json(document.text)
+            else:
+                from stipule.schema.yaml_text import read_yaml
+
+                document.value = read_yaml(document.text)
+        except ReadError as error:
+            raise document._refusal(error) from None
+        return document
+
+    @classmethod
+    def of(cls, value: object) -> Self:
+        """A private copy of a value from the caller. Raises ContractError unless it is plain JSON."""
+        document = cls("", None)
+        try:
+            document.value = plain_copy(value)
+        except ReadError as error:
+            raise document._refusal(error) from None
+        return document
+
+    @property
+    def is_json(self) -> bool:
+        return self.name.lower().endswith(".json")
+
+    @cached_property
+    def extents(self) -> dict[str, Extent]:
+        """Offsets into `text` by pointer. What an alias or a merge key brings in has no entry."""
+        if self.text is None:
+            return {}
+        if self.is_json:
+            return json_extents(self.text)
+        from stipule.schema.yaml_text import read_yaml
+
+        extents = {"": Extent(0, 0)}
+        read_yaml(self.text, extents)
+        return extents
+
+    def span(self, pointer: str, *, key: bool = False) -> Span | None:
+        """Where to point for `pointer`, or for its nearest parent in the file.
+
+        That is its key and value if they share a line, and otherwise (or with `key`) the key alone.
+        """
+        if self.text is None:
+            return None
+        (start, end, key_start, key_end), _ = nearest(self.extents, pointer)
+        if key_start is None or key_end is None:
+            return self._span(start, end)
+        return self._span(key_start, key_end if key or "\n" in self.text[key_start:end] else end)
+
+    def finding(self, rule: Rule, message: str, pointer: str, **fields: Any) -> Finding:
+        return rule.finding(message, pointer=pointer, span=self.span(pointer), **fields)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer(r"\r\n?|\n", self.text or ""))]
+
+    def _span(self, start: int, end: int) -> Span:
+        starts, text = self._line_starts, self.text or ""
+        line, end_line = bisect_right(starts, start), bisect_right(starts, end)
+        line_start = starts[line - 1]
+        line_end = starts[line] if line < len(starts) else len(text)
+        line_text = text[line_start : min(line_end, line_start + 2000)].rstrip("\r\n")
+        return Span(self.name, line, start - line_start + 1, end_line, end - starts[end_line - 1] + 1, line_text)
+
+    def _refusal(self, error: ReadError) -> ContractError:
+        if isinstance(error.at, str):
+            return ContractError(self.finding(error.rule, error.cause, error.at, help=error.way_out))
+        return ContractError(error.rule.finding(error.cause, span=self._span(error.at, error.at), help=error.way_out))

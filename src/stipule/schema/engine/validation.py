@@ -1,0 +1,58 @@
+"""Compiling validators, always offline and with formats asserted."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeAlias
+
+import jsonschema_rs
+
+from stipule.schema.drafts import Draft, draft_of
+from stipule.schema.pointers import join
+from stipule.schema.walk import JsonSchema
+
+Validator: TypeAlias = jsonschema_rs.Validator
+
+_CLASSES: dict[Draft, tuple[type[Validator], int]] = {
+    Draft.V4: (jsonschema_rs.Draft4Validator, jsonschema_rs.Draft4),
+    Draft.V6: (jsonschema_rs.Draft6Validator, jsonschema_rs.Draft6),
+    Draft.V7: (jsonschema_rs.Draft7Validator, jsonschema_rs.Draft7),
+    Draft.V2019: (jsonschema_rs.Draft201909Validator, jsonschema_rs.Draft201909),
+    Draft.V2020: (jsonschema_rs.Draft202012Validator, jsonschema_rs.Draft202012),
+}
+_LINEAR_REGEX = jsonschema_rs.RegexOptions()
+
+
+class SchemaRefusedError(Exception):
+    """The engine cannot compile this schema."""
+
+    def __init__(self, cause: str, pointer: str = "") -> None:
+        self.cause, self.pointer = cause, pointer
+
+
+@cache
+def known_formats(draft: Draft = Draft.V2020) -> frozenset[str]:
+    return frozenset(jsonschema_rs.known_formats(_CLASSES[draft][1]))
+
+
+def compile_validator(schema: JsonSchema) -> Validator:
+    """A validator for a self-contained schema. Raises SchemaRefusedError."""
+    draft = draft_of(schema) or Draft.V2020
+    build = _CLASSES[draft][0]
+    options: dict[str, Any] = {"offline": True, "validate_formats": True, "formats": _later_formats(draft)}
+    try:
+        try:
+            return build(schema, pattern_options=_LINEAR_REGEX, **options)
+        except jsonschema_rs.ValidationError:
+            # Only lookaround and backreferences need the backtracking regex engine.
+            return build(schema, **options)
+    except jsonschema_rs.ValidationError as error:
+        raise SchemaRefusedError(error.message, join(error.instance_path)) from None
+    except (ValueError, jsonschema_rs.ReferencingError) as error:
+        raise SchemaRefusedError(str(error)) from None
+
+
+@cache
+def _later_formats(draft: Draft) -> dict[str, Callable[[str], bool]] | None:
+    """`format: uuid` in a draft-7 export means what it says, though the format came later."""
+    later = sorted(known_formats() - known_formats(draft))
+    return {name: compile_validator({"format": name}).is_valid for name in later} or None

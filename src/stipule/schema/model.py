@@ -1,0 +1,162 @@
+"""`Schema`: a well-formed, self-contained JSON Schema that remembers where its parts were written."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, Self
+
+from stipule.errors import ContractError
+from stipule.findings import Finding, Rule, Span
+from stipule.schema import pointers
+from stipule.schema.cycles import idle_cycle
+from stipule.schema.document import Document
+from stipule.schema.drafts import Draft, draft_of
+from stipule.schema.engine.metaschema import metaschema_faults
+from stipule.schema.engine.validation import SchemaRefusedError, Validator, compile_validator
+from stipule.schema.normal import OWN_KEY, REFERENCES, Normalized, Origin, normalize
+from stipule.schema.references import Loader, SchemaFile
+from stipule.schema.rules import INVALID_SCHEMA, REF_CYCLE
+from stipule.schema.walk import JsonSchema, Node, walk
+
+
+class Schema:
+    """Its dicts are shared, between its forms and with callers: never change one in place."""
+
+    def __init__(self, written: JsonSchema, origins: Mapping[str, Origin] | None = None) -> None:
+        """Wrap a schema that is known to be well formed. `load` and `of` check one first."""
+        self.written = written
+        """The schema as its author wrote it, less `x-stipule`. One that uses other files is in normal form."""
+        self._origins = origins
+
+    @classmethod
+    def of(cls, value: object) -> Self:
+        """Check and copy a schema from the caller. Raises ContractError."""
+        return cls.load(Document.of(value))
+
+    @classmethod
+    def load(cls, document: Document, load: Loader | None = None) -> Self:
+        """Check a document, and bundle what it uses from the files that `load` gives. Raises ContractError."""
+        nodes = read_as_schema(document)
+        written = document.value
+        if isinstance(written, dict) and OWN_KEY in written:
+            written = {keyword: held for keyword, held in written.items() if keyword != OWN_KEY}
+            nodes[0] = ("", written)
+        schema = cls(written, {"": Origin(document, "")})
+        schema.nodes = nodes
+        refs = [node[keyword] for _, node in nodes for keyword in REFERENCES if keyword in node]
+        if refs:
+            check_metaschema(document)
+            normalized = normalize(SchemaFile(document), load)
+            if _needs_bundling(document, normalized, refs):
+                schema = cls(*normalized)
+            schema._normalized = normalized
+            if pointer := idle_cycle(normalized.schema):
+                message = "this `$ref` comes back to itself without descending into the value"
+                way_out = "recurse through a property or an array item"
+                span = schema.locate_normal(pointer)
+                raise ContractError(REF_CYCLE.finding(message, pointer=pointer, span=span, help=way_out))
+        try:
+            schema.validator = compile_validator(schema.written)
+        except SchemaRefusedError as error:
+            check_metaschema(document)
+            way_out = "correct it; patterns are ECMA-262" if "regex" in error.cause else "correct it"
+            raise ContractError(schema.finding(INVALID_SCHEMA, error.cause, error.pointer, help=way_out)) from None
+        return schema
+
+    @property
+    def draft(self) -> Draft:
+        return draft_of(self.written) or Draft.V2020
+
+    @cached_property
+    def nodes(self) -> list[tuple[str, Node]]:
+        """`walk(written)`, kept."""
+        return walk(self.written)
+
+    @cached_property
+    def validator(self) -> Validator:
+        """The engine's validator for `written`: the judge of every verdict."""
+        return compile_validator(self.written)
+
+    @property
+    def normal(self) -> JsonSchema:
+        """The same schema in the form that `stipule.schema.normal` describes."""
+        return self._normalized.schema
+
+    @cached_property
+    def _normalized(self) -> Normalized:
+        source = self._origins[""].document if self._origins else Document("", self.written)
+        return normalize(SchemaFile(source))
+
+    def origin(self, pointer: str) -> Origin:
+        """The document and the pointer into it that a pointer into `written` stands for."""
+        return _follow(self._origins or {"": Origin(Document("", self.written), "")}, pointer)
+
+    def origin_normal(self, pointer: str) -> Origin:
+        """Likewise for a pointer into `normal`."""
+        return _follow(self._normalized.origins, pointer)
+
+    def locate(self, pointer: str, *, key: bool = False) -> Span | None:
+        document, inside = self.origin(pointer)
+        return document.span(inside, key=key)
+
+    def locate_normal(self, pointer: str, *, key: bool = False) -> Span | None:
+        document, inside = self.origin_normal(pointer)
+        return document.span(inside, key=key)
+
+    def finding(self, rule: Rule, message: str, pointer: str, **fields: Any) -> Finding:
+        """A finding at a pointer into `written`."""
+        return rule.finding(message, pointer=pointer, span=self.locate(pointer), **fields)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[JsonSchema]]:
+        return type(self), (self.written,)  # Compiled validators do not pickle.
+
+
+def read_as_schema(document: Document) -> list[tuple[str, Node]]:
+    """The document's subschemas, with a bare null under `type` read as the null type. Raises ContractError."""
+    if not isinstance(document.value, (dict, bool)):
+        message = "the file is empty" if document.value is None and document.text is not None else "this is no schema"
+        way_out = "a schema is a mapping of keywords, such as `type: object`"
+        raise ContractError(document.finding(INVALID_SCHEMA, message, "", help=way_out))
+    if draft_of(document.value) is None:
+        way_out = "remove it for 2020-12, or name draft 4, 6, 7 or 2019-09"
+        raise ContractError(
+            document.finding(INVALID_SCHEMA, "`$schema` names no known draft", "/$schema", help=way_out)
+        )
+    nodes = walk(document.value)
+    for pointer, node in nodes:
+        declared = node.get("type", "")
+        if isinstance(declared, list):
+            node["type"] = ["null" if name is None else name for name in declared]
+        elif declared is None and not _is_left_blank(document, f"{pointer}/type"):
+            node["type"] = "null"
+    return nodes
+
+
+def check_metaschema(document: Document) -> None:
+    """Raises ContractError with every place where the document breaks the metaschema of its draft."""
+    draft = draft_of(document.value) or Draft.V2020
+    way_out = f"write it as JSON Schema {draft.label}, or name another draft in `$schema`"
+    findings = [
+        document.finding(INVALID_SCHEMA, fault.message, fault.pointer, help=fault.suggestion or way_out)
+        for fault in metaschema_faults(document.value, draft)
+    ]
+    if findings:
+        raise ContractError(*findings)
+
+
+def _is_left_blank(document: Document, pointer: str) -> bool:
+    extent = document.extents.get(pointer)
+    return extent is not None and extent.start == extent.end
+
+
+def _needs_bundling(document: Document, normalized: Normalized, refs: list[str]) -> bool:
+    """Whether the schema uses another file, or names its own by its path."""
+    own_name = document.name.rpartition("/")[2]
+    used = {origin.document for origin in normalized.origins.values()} - {document}
+    return any(other.text is not None for other in used) or (
+        document.text is not None and any(ref.partition("#")[0].endswith((own_name, ".yaml", ".yml")) for ref in refs)
+    )
+
+
+def _follow(origins: Mapping[str, Origin], pointer: str) -> Origin:
+    (document, prefix), rest = pointers.nearest(origins, pointer)
+    return Origin(document, prefix + rest)

@@ -1,0 +1,136 @@
+"""The normal form: one self-contained 2020-12 schema, which spares every later step the drafts and the URIs.
+
+Each `$ref` in it is `#` or `#/$defs/<name>`, and each name needs no escaping. `$defs` stands at the root only, and
+holds only what is used. There is no `$schema`, `$id`, anchor or dynamic reference, and no `x-stipule`.
+"""
+
+import re
+from collections import deque
+from typing import NamedTuple, TypeAlias
+
+from stipule.errors import ContractError
+from stipule.findings import Finding
+from stipule.schema import pointers
+from stipule.schema.document import Document
+from stipule.schema.drafts import IDENTIFIERS, Draft, in_force, respell
+from stipule.schema.references import Loader, Place, SchemaFile, resolve
+from stipule.schema.rules import LIMIT_EXCEEDED
+from stipule.schema.walk import DEFINITIONS, JsonSchema, Node, map_children
+
+MAX_SUBSCHEMAS = 200_000
+OWN_KEY = "x-stipule"
+REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
+
+_DROPPED = IDENTIFIERS | {*DEFINITIONS, OWN_KEY}
+_Scope: TypeAlias = tuple[tuple[str, Place], ...]
+
+
+class Origin(NamedTuple):
+    document: Document
+    pointer: str
+
+
+class Normalized(NamedTuple):
+    schema: JsonSchema
+    origins: dict[str, Origin]
+    """Where a part came from, for the root and each part that moved. See `pointers.nearest`."""
+
+
+def normalize(file: SchemaFile, load: Loader | None = None) -> Normalized:
+    """Raises ContractError with every reference that leads nowhere."""
+    return _Normalizer(file, load).run()
+
+
+def definition(root: JsonSchema, ref: str) -> JsonSchema:
+    """What a `$ref` of the normal form `root` points at."""
+    if ref == "#" or isinstance(root, bool):
+        return root
+    found: JsonSchema = root["$defs"][ref.removeprefix("#/$defs/")]
+    return found
+
+
+class _Normalizer:
+    def __init__(self, file: SchemaFile, load: Loader | None) -> None:
+        self.root, self.load = file.root, load
+        # A dynamic reference becomes static once its target is copied for each scope that reaches it.
+        self.refs: dict[tuple[Place, _Scope], str] = {(file.root, _enter((), file.root)): "#"}
+        self.waiting: deque[tuple[str, Place, _Scope]] = deque()
+        self.name_counts: dict[str, int] = {}
+        self.origins = {"": Origin(file.document, "")}
+        self.faults: list[Finding] = []
+        self.budget = MAX_SUBSCHEMAS
+
+    def run(self) -> Normalized:
+        schema = self.copy(self.root, (), "")
+        definitions = {}
+        while self.waiting:
+            name, place, scope = self.waiting.popleft()
+            self.origins[f"/$defs/{name}"] = Origin(place.file.document, place.pointer)
+            definitions[name] = self.copy(place, scope, f"/$defs/{name}")
+        if self.faults:
+            raise ContractError(*dict.fromkeys(self.faults))
+        if definitions and isinstance(schema, dict):
+            schema["$defs"] = definitions
+        return Normalized(schema, self.origins)
+
+    def copy(self, place: Place, scope: _Scope, pointer: str) -> JsonSchema:
+        if isinstance(place.node, bool):
+            return place.node
+        self.budget -= 1
+        if self.budget < 0:
+            message = f"with its references, the schema has more than {MAX_SUBSCHEMAS:,} parts"
+            raise ContractError(self.root.file.document.finding(LIMIT_EXCEEDED, message, "", help="split it"))
+        scope = _enter(scope, place)
+        draft = place.resource.draft
+        live = {keyword: held for keyword, held in in_force(place.node, draft).items() if keyword not in _DROPPED}
+        if draft is Draft.V4:
+            live.pop("id", None)
+        renamed = respell(live)[1]
+        for new, old in renamed.items():
+            self.origins[f"{pointer}/{new}"] = Origin(place.file.document, f"{place.pointer}/{old}")
+        new_names = {old: new for new, old in renamed.items() if new != "dependentRequired"}
+
+        def copy_child(keyword: str, step: str, _: JsonSchema) -> JsonSchema:
+            new_step = step.replace(keyword, new_names.get(keyword, keyword), 1)
+            return self.copy(place.file.at(place.pointer + step), scope, pointer + new_step)
+
+        node = respell(map_children(live, copy_child))[0]
+        self.link(node, place, scope)
+        return node
+
+    def link(self, node: Node, place: Place, scope: _Scope) -> None:
+        for keyword in REFERENCES:
+            if keyword not in node:
+                continue
+            try:
+                target = resolve(place, keyword, self.load)
+            except ContractError as error:
+                self.faults += error.findings
+                continue
+            if keyword == "$ref":
+                node["$ref"] = self.ref_to(target, scope)
+                continue
+            anchor = node.pop(keyword).partition("#")[2]
+            if target.resource.dynamic_anchors.get(anchor) is target:
+                target = dict(scope).get(anchor, target)
+            ref = {"$ref": self.ref_to(target, scope)}
+            node |= {"allOf": [*node.get("allOf", ()), ref]} if "$ref" in node else ref
+
+    def ref_to(self, target: Place, scope: _Scope) -> str:
+        key = (target, _enter(scope, target))
+        if key not in self.refs:
+            tokens = pointers.split(target.pointer) or [target.file.document.name.rpartition("/")[2].partition(".")[0]]
+            name = stem = re.sub(r"[^A-Za-z0-9_.-]", "_", tokens[-1]) or "root"
+            while name in self.name_counts:
+                self.name_counts[stem] += 1
+                name = f"{stem}_{self.name_counts[stem]}"
+            self.name_counts[name] = 1
+            self.refs[key] = f"#/$defs/{name}"
+            self.waiting.append((name, *key))
+        return self.refs[key]
+
+
+def _enter(scope: _Scope, place: Place) -> _Scope:
+    """The outermost holder of each dynamic anchor, once evaluation has reached `place`."""
+    anchors = place.resource.dynamic_anchors
+    return tuple(sorted((anchors | dict(scope)).items())) if anchors else scope

@@ -1,0 +1,67 @@
+"""Checking that a Python value is plain JSON, and the limits on schema files."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from stipule.findings import Rule
+from stipule.schema.pointers import join
+from stipule.schema.rules import INVALID_FILE, LIMIT_EXCEEDED
+from stipule.schema.walk import Json
+
+MAX_FILE_BYTES = 16 * 1024 * 1024
+MAX_DEPTH = 128
+MAX_VALUES = 1_000_000
+
+TOO_DEEP = f"values are nested more than {MAX_DEPTH} levels deep", "move inner schemas to `$defs`"
+
+
+class Extent(NamedTuple):
+    """Character offsets of one value in its text, and of its key if it has one."""
+
+    start: int
+    end: int
+    key_start: int | None = None
+    key_end: int | None = None
+
+
+class ReadError(Exception):
+    """A fault in a document, placed by character offset or by pointer."""
+
+    def __init__(self, cause: str, way_out: str, at: int | str, rule: Rule = INVALID_FILE) -> None:
+        self.cause, self.way_out, self.at, self.rule = cause, way_out, at, rule
+
+
+def plain_copy(value: object) -> Json:
+    """A deep copy that shares nothing and holds JSON types alone. Raises ReadError for anything else."""
+    path: list[str | int] = []
+    budget = MAX_VALUES
+
+    def copy(value: object) -> Json:
+        nonlocal budget
+        if isinstance(value, str):
+            return value if type(value) is str else str.__str__(value)
+        if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
+            return value
+        if not isinstance(value, (dict, list, tuple, Mapping)):
+            what = "this number" if isinstance(value, float) else f"a {type(value).__name__}"
+            raise ReadError(f"{what} has no JSON form", "use a JSON value", join(path))
+        budget -= len(value)
+        if budget < 0:
+            raise ReadError(f"it holds more than {MAX_VALUES:,} values", "split it", "", LIMIT_EXCEEDED)
+        if len(path) >= MAX_DEPTH:
+            raise ReadError(*TOO_DEEP, join(path), LIMIT_EXCEEDED)
+        path.append(0)
+        copied: Json
+        if isinstance(value, (list, tuple)):
+            copied = [copy(item) for path[-1], item in enumerate(value)]
+        else:
+            copied = {}
+            for path[-1], item in value.items():
+                if not isinstance(path[-1], str):
+                    raise ReadError("a key is not a string", "quote the key", join(path))
+                copied[path[-1]] = item if type(item) is str else copy(item)
+        path.pop()
+        return copied
+
+    return copy(value)

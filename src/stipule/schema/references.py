@@ -1,0 +1,180 @@
+"""Finding what a `$ref` points at: in its own file, in the project, or in a standard metaschema."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, unquote, urljoin
+
+from stipule.errors import ContractError, closest
+from stipule.schema import pointers
+from stipule.schema.document import Document
+from stipule.schema.drafts import Draft, draft_of
+from stipule.schema.rules import UNRESOLVED_REF
+from stipule.schema.walk import JsonSchema, children
+
+if TYPE_CHECKING:
+    import referencing
+
+_PROJECT = "file:///project/"
+
+Loader = Callable[[str], "SchemaFile | None"]
+"""Gives a project's file by its path from the root, or by its `$id`."""
+
+
+@dataclass(eq=False, slots=True)
+class Resource:
+    """A subschema with a base URI of its own."""
+
+    uri: str
+    pointer: str
+    draft: Draft
+    dynamic_anchors: dict[str, "Place"] = field(default_factory=dict)
+    """By name; `$recursiveAnchor` has the empty name."""
+
+
+@dataclass(eq=False, slots=True)
+class Place:
+    """A subschema and where it stands."""
+
+    node: JsonSchema
+    pointer: str
+    file: "SchemaFile"
+    resource: Resource
+
+
+class SchemaFile:
+    """A document with its subschemas indexed."""
+
+    def __init__(self, document: Document, uri: str | None = None) -> None:
+        self.document = document
+        self.uri = uri or _PROJECT + quote(document.name, errors="surrogateescape")
+        self._places: dict[str, Place] = {}
+        self.root = self._index(document.value, "", Resource(self.uri, "", draft_of(document.value) or Draft.V2020))
+
+    def at(self, pointer: str) -> Place:
+        """Raises LookupError unless a schema stands there."""
+        if pointer not in self._places:
+            # Any object can be a target, as under OpenAPI's `components`.
+            node = pointers.resolve(self.document.value, pointer)
+            if not isinstance(node, (dict, bool)):
+                raise LookupError(pointer)
+            self._index(node, pointer, pointers.nearest(self._places, pointer)[0].resource)
+        return self._places[pointer]
+
+    def _index(self, node: JsonSchema, pointer: str, resource: Resource) -> Place:
+        place = self._places[pointer] = Place(node, pointer, self, resource)
+        if not isinstance(node, dict):
+            return place
+        own_id = node.get("id" if resource.draft is Draft.V4 else "$id")
+        if isinstance(own_id, str) and own_id[:1] != "#" and not (resource.draft <= Draft.V7 and "$ref" in node):
+            uri = urljoin(resource.uri, own_id).partition("#")[0]
+            resource = place.resource = Resource(uri, pointer, draft_of(node, resource.draft) or resource.draft)
+        if isinstance(node.get("$dynamicAnchor"), str):
+            resource.dynamic_anchors[node["$dynamicAnchor"]] = place
+        if node.get("$recursiveAnchor") is True and pointer == resource.pointer:
+            resource.dynamic_anchors[""] = place
+        for _, step, child in children(node):
+            self._index(child, pointer + step, resource)
+        return place
+
+    def find(self, uri: str, fragment: str) -> Place:
+        """Raises LookupError unless this file holds the resource, and the resource holds the fragment."""
+        from referencing.exceptions import Unresolvable
+
+        is_pointer = fragment[:1] in ("", "/")
+        try:
+            found = self._registry.resolver(uri).lookup("#" if is_pointer else f"#{fragment}").contents
+        except Unresolvable as error:
+            raise LookupError(uri) from error
+        place = self._by_identity[id(found)]
+        return self.at(place.pointer + unquote(fragment)) if is_pointer else place
+
+    def holds(self, uri: str) -> bool:
+        return uri in self._registry
+
+    @cached_property
+    def _by_identity(self) -> dict[int, Place]:
+        return {id(place.node): place for place in reversed(self._places.values())}
+
+    @cached_property
+    def _registry(self) -> "referencing.Registry[Any]":
+        import referencing
+
+        resource = _specification(self.root.resource.draft).create_resource(self.document.value)
+        registry: referencing.Registry[Any] = referencing.Registry().with_resource(self.uri, resource)
+        return registry.crawl()
+
+
+@cache
+def _specification(draft: Draft) -> "referencing.Specification[Any]":
+    """The draft's rules for ids and anchors, over our walker, which also takes mixed `dependencies`."""
+    import referencing.jsonschema
+
+    standard = referencing.jsonschema.specification_with(draft.uri)
+    return referencing.Specification(  # type: ignore[call-arg]  # mypy cannot see through their attrs wrapper.
+        name=standard.name,
+        id_of=lambda node: standard.id_of(node) if isinstance(node, dict) else None,
+        subresources_of=lambda node: (
+            [child for _, _, child in children(node) if isinstance(child, dict)] if isinstance(node, dict) else []
+        ),
+        anchors_in=lambda _, node: standard.anchors_in(node) if isinstance(node, dict) else [],
+        maybe_in_subresource=standard.maybe_in_subresource,
+    )
+
+
+@cache
+def _metaschema(uri: str) -> SchemaFile | None:
+    from jsonschema_specifications import REGISTRY
+
+    return SchemaFile(Document(uri, REGISTRY.contents(uri)), uri) if uri in REGISTRY and "draft-03" not in uri else None
+
+
+def resolve(place: Place, keyword: str, load: Loader | None) -> Place:
+    """The static target of the reference under `keyword`. Raises ContractError."""
+    assert isinstance(place.node, dict)
+    ref = str(place.node[keyword])
+    address, _, fragment = ref.partition("#")
+    file, uri = place.file, place.resource.uri
+    if address:
+        file, uri = _locate(place, keyword, address, load)
+    try:
+        if not address and fragment[:1] in ("", "/"):
+            return file.at(place.resource.pointer + unquote(fragment))
+        return file.find(uri, fragment)
+    except LookupError:
+        pass
+    try:
+        siblings = pointers.resolve(file.document.value, pointers.parent(unquote(fragment)))
+    except LookupError:
+        siblings = ()
+    match = closest(fragment.rpartition("/")[2], siblings) if isinstance(siblings, dict) else None
+    way_out = f"did you mean `{match}`?" if match else "define it, or correct the reference"
+    raise _unresolved(place, keyword, f"`{ref}` points at no schema", way_out)
+
+
+def _locate(place: Place, keyword: str, address: str, load: Loader | None) -> tuple[SchemaFile, str]:
+    # A file with an `$id` still means its neighbours when it names them by a relative path.
+    try:
+        candidates = dict.fromkeys((urljoin(place.resource.uri, address), urljoin(place.file.uri, address)))
+    except ValueError:
+        raise _unresolved(place, keyword, f"`{address}` is not a URI", "correct the reference") from None
+    for uri in candidates:
+        if place.file.holds(uri):
+            return place.file, uri
+        if "://json-schema.org/" in uri and (metaschema := _metaschema(uri)):
+            return metaschema, uri
+        if load and (file := load(unquote(uri.removeprefix(_PROJECT)) if uri.startswith(_PROJECT) else uri)):
+            return file, file.uri
+    if load is None:
+        cause, way_out = "is outside this schema", "move the definition into `$defs`, or load a registry"
+    elif uri.startswith(_PROJECT):
+        cause, way_out = "is no file of this project", "give a path from this file to a .yaml, .yml or .json file"
+    else:
+        cause, way_out = "is outside the project, and nothing is fetched", "copy that schema into the project"
+    raise _unresolved(place, keyword, f"`{address}` {cause}", way_out)
+
+
+def _unresolved(place: Place, keyword: str, message: str, way_out: str) -> ContractError:
+    pointer = f"{place.pointer}/{keyword}"
+    return ContractError(place.file.document.finding(UNRESOLVED_REF, message, pointer, help=way_out))
