@@ -1,0 +1,1 @@
+"""Whether one schema accepts all that another does, and what changed between two."""

@@ -1,0 +1,313 @@
+"""The one reader of ECMA-262 patterns: their syntax tree, and the features that each uses."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+MAX_GROUP_DEPTH = 60
+LAST_CHARACTER = 0x10FFFF
+
+Ranges: TypeAlias = tuple[tuple[int, int], ...]
+"""Code points, as sorted and disjoint inclusive ranges."""
+
+
+@dataclass(frozen=True, slots=True)
+class Characters:
+    ranges: Ranges
+
+
+@dataclass(frozen=True, slots=True)
+class UnicodeClass:
+    """One character of a class that uses `\\p`. Only the engine's tables can say which."""
+
+    source: str
+
+
+@dataclass(frozen=True, slots=True)
+class Sequence:
+    parts: tuple["Tree", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    options: tuple["Tree", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Repeat:
+    body: "Tree"
+    least: int
+    most: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    at_start: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Boundary:
+    negated: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    body: "Tree"
+    behind: bool
+    negated: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Backreference:
+    pass
+
+
+Tree: TypeAlias = Characters | UnicodeClass | Sequence | Choice | Repeat | Anchor | Boundary | Look | Backreference
+
+
+class Feature(StrEnum):
+    LOOKAHEAD = "lookahead"
+    LOOKBEHIND = "lookbehind"
+    BACKREFERENCE = "backreference"
+    WORD_BOUNDARY = "word-boundary"
+    UNICODE_PROPERTY = "unicode-property"
+    ANCHOR = "anchor"
+    INLINE_FLAGS = "inline-flags"
+    NAMED_GROUP = "named-group"
+    LAZY_REPEAT = "lazy-repeat"
+
+
+class Pattern(NamedTuple):
+    tree: Tree | None
+    """None unless the pattern is well formed."""
+    features: frozenset[Feature]
+    anchored_start: bool
+    """Whether every alternative starts with `^`."""
+    anchored_end: bool
+    largest_repeat: int
+    """The largest number in any `{n,m}`; 0 without one."""
+    exact: bool
+    """Whether the tree says all that the pattern means. Flags, and syntax that dialects read apart, are left out."""
+
+
+@lru_cache(maxsize=4096)
+def read_pattern(source: str) -> Pattern:
+    """Never raises. A malformed pattern has no tree, and the features that stand before its fault."""
+    reader = _Reader(source)
+    tree: Tree | None
+    try:
+        tree = reader.choice(0)
+        if reader.at < len(source):
+            raise _MalformedError
+    except _MalformedError:
+        tree = None
+    start, end = (tree is not None and _is_anchored(tree, at_start) for at_start in (True, False))
+    exact = reader.exact and tree is not None
+    return Pattern(tree, frozenset(reader.features), start, end, reader.largest_repeat, exact)
+
+
+def merged(ranges: Iterable[tuple[int, int]]) -> Ranges:
+    result: list[tuple[int, int]] = []
+    for low, high in sorted(ranges):
+        if result and low <= result[-1][1] + 1:
+            result[-1] = (result[-1][0], max(high, result[-1][1]))
+        else:
+            result.append((low, high))
+    return tuple(result)
+
+
+def inverted(ranges: Ranges) -> Ranges:
+    lows, highs = [0, *(high + 1 for _, high in ranges)], [*(low - 1 for low, _ in ranges), LAST_CHARACTER]
+    return tuple((low, high) for low, high in zip(lows, highs, strict=True) if low <= high)
+
+
+def _each(characters: str) -> Ranges:
+    return merged((ord(character), ord(character)) for character in characters)
+
+
+WORD: Ranges = ((48, 57), (65, 90), (95, 95), (97, 122))
+_SPACE = merged([*_each("\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff"), (0x2000, 0x200A)])
+_CLASSES: dict[str, Ranges] = {"d": ((48, 57),), "w": WORD, "s": _SPACE}
+_CLASSES |= {letter.upper(): inverted(ranges) for letter, ranges in _CLASSES.items()}
+_CONTROLS = {"t": 9, "n": 10, "v": 11, "f": 12, "r": 13}
+_DOT = Characters(inverted(_each("\n\r\u2028\u2029")))
+
+_COUNT = re.compile(r"[*+?]|\{([0-9]{1,18})(,([0-9]{0,18}))?\}")
+_GROUP = re.compile(r"\?(?:(?P<look><?[=!])|(?P<name>P?<[^>]+>)|:|(?P<flags>[a-zA-Z-]+[:)]))")
+_BACKREFERENCE = re.compile(r"[1-9][0-9]*|k<[^>]+>")
+_PROPERTY = re.compile(r"[pP](?:\{[^}]+\}|[A-Z])")
+_CODE = re.compile(r"x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{([0-9a-fA-F]{1,6})\}")
+_CONTROL = re.compile(r"c[a-zA-Z]|0(?![0-9])")
+_SET_OPERATOR = re.compile(r"--|&&|~~|\[")
+
+
+class _MalformedError(Exception):
+    pass
+
+
+class _Reader:
+    def __init__(self, source: str) -> None:
+        self.source, self.at = source, 0
+        self.features: set[Feature] = set()
+        self.largest_repeat = 0
+        self.exact = True
+
+    def skip(self, text: str) -> bool:
+        found = self.source.startswith(text, self.at)
+        self.at += found * len(text)
+        return found
+
+    def match(self, expected: re.Pattern[str]) -> re.Match[str] | None:
+        if found := expected.match(self.source, self.at):
+            self.at = found.end()
+        return found
+
+    def take(self) -> str:
+        if self.at == len(self.source):
+            raise _MalformedError
+        self.at += 1
+        return self.source[self.at - 1]
+
+    def choice(self, depth: int) -> Tree:
+        if depth > MAX_GROUP_DEPTH:
+            raise _MalformedError
+        options = [self.sequence(depth)]
+        while self.skip("|"):
+            options.append(self.sequence(depth))
+        return options[0] if len(options) == 1 else Choice(tuple(options))
+
+    def sequence(self, depth: int) -> Tree:
+        parts = []
+        while self.at < len(self.source) and self.source[self.at] not in "|)":
+            parts.append(self.repeated(self.atom(depth)))
+        return parts[0] if len(parts) == 1 else Sequence(tuple(parts))
+
+    def repeated(self, body: Tree) -> Tree:
+        count = self.match(_COUNT)
+        if not count:
+            return body
+        least, most = {"*": (0, None), "+": (1, None), "?": (0, 1)}.get(count[0], (0, None))
+        if count[1]:
+            least = int(count[1])
+            most = int(count[3]) if count[3] else None if count[2] else least
+            self.largest_repeat = max(self.largest_repeat, least, most or 0)
+        if most is not None and most < least:
+            raise _MalformedError
+        if self.skip("?"):
+            self.features.add(Feature.LAZY_REPEAT)
+        while self.match(_COUNT):  # Possessive in some dialects, a second repeat in others.
+            self.exact = False
+        return Repeat(body, least, most)
+
+    def atom(self, depth: int) -> Tree:
+        match character := self.take():
+            case "(":
+                return self.group(depth)
+            case "[":
+                return self.bracket()
+            case ".":
+                return _DOT
+            case "^" | "$":
+                self.features.add(Feature.ANCHOR)
+                return Anchor(character == "^")
+            case "*" | "+" | "?":
+                raise _MalformedError
+            case "\\":
+                return self.escaped_atom()
+            case "{":
+                self.exact = False
+        return Characters(_each(character))
+
+    def group(self, depth: int) -> Tree:
+        opening = self.match(_GROUP)
+        look = opening and opening["look"]
+        if look:
+            self.features.add(Feature.LOOKBEHIND if look[0] == "<" else Feature.LOOKAHEAD)
+        elif opening and opening["name"]:
+            self.features.add(Feature.NAMED_GROUP)
+        elif opening and opening["flags"]:
+            self.features.add(Feature.INLINE_FLAGS)
+            self.exact = False
+            if opening[0].endswith(")"):
+                return Sequence(())
+        body = self.choice(depth + 1)
+        if not self.skip(")"):
+            raise _MalformedError
+        return Look(body, look[0] == "<", look[-1] == "!") if look else body
+
+    def escaped_atom(self) -> Tree:
+        start = self.at - 1
+        if self.skip("b") or self.skip("B"):
+            self.features.add(Feature.WORD_BOUNDARY)
+            return Boundary(self.source[start + 1] == "B")
+        if self.match(_BACKREFERENCE):
+            self.features.add(Feature.BACKREFERENCE)
+            return Backreference()
+        if self.skip("A") or self.skip("z") or self.skip("Z"):
+            self.exact = False
+            return Anchor(self.source[start + 1] == "A")
+        ranges = self.escape()
+        return UnicodeClass(self.source[start : self.at]) if ranges is None else Characters(ranges)
+
+    def escape(self) -> Ranges | None:
+        """What follows a backslash. None for a Unicode property."""
+        if self.match(_PROPERTY):
+            self.features.add(Feature.UNICODE_PROPERTY)
+            return None
+        if code := self.match(_CODE):
+            point = int(code[1] or code[2] or code[3], 16)
+            self.exact &= not 0xD800 <= point <= 0xDFFF
+            if point > LAST_CHARACTER:
+                raise _MalformedError
+        elif control := self.match(_CONTROL):
+            point = 0 if control[0] == "0" else ord(control[0][1]) % 32
+        elif (character := self.take()) in _CLASSES:
+            return _CLASSES[character]
+        else:
+            point = _CONTROLS.get(character, ord(character))
+            self.exact &= character in _CONTROLS or not (character.isalnum() or character in "<>")
+        return ((point, point),)
+
+    def bracket(self) -> Tree:
+        start = self.at - 1
+        negated = self.skip("^")
+        members: list[Ranges | None] = []
+        while not self.skip("]"):
+            low = self.member()
+            if self.source[self.at : self.at + 2] == "-]" or not self.skip("-"):
+                members.append(low)
+                continue
+            high = self.member()
+            if not (low and high and low[0][0] == low[-1][1] and high[0][0] == high[-1][1]):
+                members += [low, _each("-"), high]
+                self.exact = False
+            elif low > high:
+                raise _MalformedError
+            else:
+                members.append(((low[0][0], high[0][0]),))
+        source = self.source[start : self.at]
+        self.exact &= not _SET_OPERATOR.search(re.sub(r"\\.", "_", source), 1)
+        if None in members:
+            return UnicodeClass(source)
+        ranges = merged(each for member in members for each in member or ())
+        return Characters(inverted(ranges) if negated else ranges)
+
+    def member(self) -> Ranges | None:
+        if self.skip("\\b"):
+            return _each("\b")
+        return self.escape() if self.skip("\\") else _each(self.take())
+
+
+def _is_anchored(tree: Tree, at_start: bool) -> bool:
+    match tree:
+        case Anchor():
+            return tree.at_start == at_start
+        case Choice(options):
+            return all(_is_anchored(option, at_start) for option in options)
+        case Sequence(parts):
+            solid = [part for part in parts if not isinstance(part, (Look, Boundary)) and part != Sequence(())]
+            return bool(solid) and _is_anchored(solid[0 if at_start else -1], at_start)
+    return False
