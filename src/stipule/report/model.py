@@ -1,19 +1,69 @@
 """What a command found, before any format is chosen."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from stipule.findings import Finding
+from stipule.findings import Finding, Severity
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Report:
+    """Its strings are plain text, save `markdown`: each format escapes them in its own way."""
+
     command: str
     findings: Sequence[Finding]
+    root: Path = Path()
+    """The folder that the findings' file names are relative to. A name found only from the working directory is too."""
     checked: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The targets that each contract was checked for: the cells of the contract-by-target table."""
     remarks: Sequence[str] = ()
-    """Plain sentences that every run shows, such as what the gate compared with."""
+    """Sentences that every run shows, such as what the gate compared with."""
     facts: Mapping[str, Any] = field(default_factory=dict)
     """JSON values that stand beside "findings" in the JSON output."""
+    summary: str | None = None
+    """The closing line, in place of the count of findings."""
+    text: Sequence[str] | None = None
+    """Lines that the text format shows in place of the findings."""
+    markdown: str | None = None
+    """What the Markdown format shows in place of the findings, already escaped."""
+
+    @property
+    def waivable(self) -> bool:
+        """Whether people have a use for fingerprints: only the gate reads waivers."""
+        return self.command == "check"
+
+    @property
+    def worst(self) -> Severity | None:
+        return worst(Counter(finding.severity for finding in self.findings))
+
+    @property
+    def closing_line(self) -> str:
+        if self.summary is not None:
+            return self.summary
+        line = tally(Counter(finding.severity for finding in self.findings)) or "No findings"
+        if self.checked:
+            line += f" in {counted(len(self.checked), 'contract')}"
+        if targets := distinct(target for targets in self.checked.values() for target in targets):
+            line += f" for {', '.join(targets) if len(targets) <= 4 else counted(len(targets), 'target')}"
+        return line + "."
+
+
+def worst(counts: Counter[Severity]) -> Severity | None:
+    return next((severity for severity in Severity if counts[severity]), None)
+
+
+def tally(counts: Counter[Severity]) -> str:
+    """Such as "2 errors, 1 note"."""
+    return ", ".join(counted(counts[severity], severity) for severity in Severity if counts[severity])
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def distinct(texts: Iterable[str | None]) -> list[str]:
+    """The texts that are set, each once, in their first order."""
+    return [text for text in dict.fromkeys(texts) if text]

@@ -1,0 +1,43 @@
+"""Keeps users' text from driving the terminal or CI log that it is printed to."""
+
+import json
+import re
+import unicodedata
+from typing import Any
+
+# Controls but the line feed, marks that reorder or hide text, lone surrogates, and what XML forbids.
+# GitHub's runner obeys `##[command]` anywhere in a line, so that bracket counts too.
+_UNSAFE = re.compile(
+    r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+    r"|\[(?<=##\[)"
+)
+_WORKFLOW_COMMAND = re.compile(r"^(\s*:):")
+_SHORT = {"\t": r"\t", "\r": r"\r"}
+
+
+def visible_lines(text: str) -> str:
+    """`text` with each unsafe character spelt as JSON would escape it. Line feeds stay."""
+    return _UNSAFE.sub(lambda found: _SHORT.get(found[0]) or f"\\u{ord(found[0]):04x}", text)
+
+
+def visible(text: str) -> str:
+    """`text` as one line that can only be read."""
+    if text.isprintable() and "::" not in text and "##[" not in text:
+        return text
+    return _WORKFLOW_COMMAND.sub(r"\1\\u003a", visible_lines(text).replace("\n", r"\n"))
+
+
+def json_text(value: Any, *, indent: int | None = None) -> str:
+    """JSON that is safe to print, and reads back as `value`."""
+    return visible_lines(json.dumps(value, indent=indent, ensure_ascii=False))
+
+
+def width(text: str) -> int:
+    """The terminal cells that visible text takes."""
+    return len(text) if text.isascii() else sum(map(_cells, text))
+
+
+def _cells(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1

@@ -1,0 +1,45 @@
+"""File names as each reader of a report expects them."""
+
+import os
+import re
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from stipule.findings import Finding
+from stipule.report.model import Report
+
+_NO_PATH = re.compile(r"^-?$|^<.*>$|:")  # Standard input, or a file in a git revision.
+
+
+def repository_top(folder: Path) -> Path:
+    """The top of the checkout that holds `folder`, or the working directory if there is none."""
+    folder = folder.resolve()
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), Path.cwd())
+
+
+def relative_to(report: Report, base: Path) -> Report:
+    """The same report with its files named from `base`."""
+    root, base = report.root.resolve(), base.resolve()
+
+    @cache
+    def rename(name: str) -> str:
+        places = (root / name, Path.cwd() / name)
+        found = next((place for place in places if os.path.exists(place)), None)
+        if found is None and _NO_PATH.search(name):
+            return name
+        path = Path(os.path.normpath(found or places[0]))
+        if os.path.isabs(name) and not path.is_relative_to(base):
+            return name
+        return Path(os.path.relpath(path, base)).as_posix()
+
+    def move(finding: Finding) -> Finding:
+        span, details = finding.span, finding.details
+        if span and (name := rename(span.file)) != span.file:
+            span = span._replace(file=name)
+        if old := re.fullmatch(r"(.+)(:\d+:\d+)", str(details.get("was", ""))):
+            details = {**details, "was": rename(old[1]) + old[2]}
+        unmoved = span is finding.span and details is finding.details
+        return finding if unmoved else replace(finding, span=span, details=details)
+
+    return replace(report, root=base, findings=list(map(move, report.findings)))

@@ -1,0 +1,123 @@
+"""The two formats for a terminal. What matters most comes last, where the eye is when a run ends."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from stipule.findings import Severity
+from stipule.report.escaping import visible, width
+from stipule.report.faults import Fault, faults
+from stipule.report.frames import frame
+from stipule.report.matrix import Cell, Matrix, matrix
+from stipule.report.model import Report, counted
+
+MAX_TABLE_ROWS = 20
+MAX_VENDOR_NOTES = 20
+"""For each rule. The rest are counted, and the concise format lists them."""
+
+_CODES = {"error": "1;31", "warning": "1;33", "note": "1;36", "ok": "32", "strong": "1", "rule": "1;34", "faint": "2"}
+
+Paint = Callable[[str, str], str]
+
+
+def render_text(report: Report, *, color: bool = False) -> str:
+    paint = _colored if color else _plain
+    if report.text is not None:
+        blocks = [list(map(visible, report.text))]
+    else:
+        blocks = [list(_notes(faults(report.findings, Severity.NOTE), paint))]
+        for severity in (Severity.WARNING, Severity.ERROR):
+            blocks += (list(_in_full(fault, report.waivable, paint)) for fault in faults(report.findings, severity))
+    if table := matrix(report, MAX_TABLE_ROWS):
+        blocks.append(list(_table(table, paint)))
+    blocks.append(_closing(report, paint))
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def render_concise(report: Report, *, color: bool = False) -> str:
+    """One line a finding, in the shape that editors and grep expect."""
+    paint = _colored if color else _plain
+    lines = []
+    for finding in report.findings:
+        fault = Fault([finding])
+        place = f"{paint(visible(fault.place), 'strong')}: " if fault.place else ""
+        scope = ", ".join(filter(None, (fault.scope, report.waivable and finding.fingerprint)))
+        lines.append(f"{place}{_label(fault, paint)} {visible(finding.message)}{_aside(scope, paint)}")
+    return "\n".join([*lines, *_closing(report, paint)]) + "\n"
+
+
+def _notes(notes: list[Fault], paint: Paint) -> Iterator[str]:
+    seen: Counter[str] = Counter()
+    folded: Counter[str] = Counter()
+    for fault in notes:
+        rule = fault.first.rule
+        if fault.targets:
+            seen[rule] += 1
+            if seen[rule] > MAX_VENDOR_NOTES:
+                folded[rule] += len(fault.findings)
+                continue
+        for message, targets in fault.messages().items():
+            where = ", ".join(filter(None, (fault.place or fault.first.contract, targets and f"for {targets}")))
+            yield f"{_label(fault, paint)}: {visible(message)}{_aside(where, paint)}"
+        for fact in fault.facts():
+            if not fault.targets or fact.label.startswith("waiver"):
+                yield f"   {paint('=', 'rule')} {visible(str(fact))}"
+    for rule, number in folded.items():
+        rest = f"{counted(number, 'more note')} like these: --output-format concise lists them all"
+        yield f"{paint(f'note[{rule}]', 'note')}: {rest}"
+
+
+def _in_full(fault: Fault, fingerprints: bool, paint: Paint) -> Iterator[str]:
+    first, span = fault.first, fault.first.span
+    number = str(span.line if span else "").rjust(2)
+    margin = " " * len(number)
+    yield f"{_label(fault, paint)}: {paint(visible(first.message), 'strong')}"
+    if fault.place:
+        yield f"{margin}{paint('-->', 'rule')} {visible(fault.place)}{_aside(fault.scope, paint)}"
+    elif fault.scope:
+        yield f"{margin}{paint('-->', 'rule')} {visible(fault.scope)}"
+    if span and (shown := frame(span)):
+        yield f"{paint(f'{number} |', 'rule')} {shown.line}"
+        yield f"{margin} {paint('|', 'rule')} {' ' * shown.indent}{paint('^' * shown.carets, first.severity)}"
+    others = [(targets, message) for message, targets in fault.messages().items() if message != first.message]
+    for label, text in (*others, *fault.facts(fingerprints=fingerprints)):
+        yield f"{margin} {paint('=', 'rule')} {paint(visible(label), 'strong')}: {visible(text)}"
+
+
+def _table(table: Matrix, paint: Paint) -> Iterator[str]:
+    rows = [[Cell(visible(cell.text), cell.severity) for cell in row] for row in (map(Cell, table.header), *table.rows)]
+    widths = [max(width(cell.text) for cell in column) for column in zip(*rows, strict=True)]
+    for row in rows:
+        line = ""
+        for cell, cells in zip(row, widths, strict=True):
+            if row is rows[0]:
+                style = "strong"
+            else:
+                style = "" if not line or cell.text == "-" else _outcome(cell.severity)
+            line += paint(cell.text, style) + " " * (cells - width(cell.text) + 3)
+        yield line.rstrip()
+    if table.rest:
+        yield paint(f"and {table.rest}", "faint")
+
+
+def _closing(report: Report, paint: Paint) -> list[str]:
+    return [*map(visible, report.remarks), paint(visible(report.closing_line), _outcome(report.worst))]
+
+
+def _outcome(severity: Severity | None) -> str:
+    return "ok" if severity is None or severity == Severity.NOTE else severity
+
+
+def _label(fault: Fault, paint: Paint) -> str:
+    return paint(f"{fault.first.severity}[{fault.first.rule}]", fault.first.severity)
+
+
+def _aside(text: str, paint: Paint) -> str:
+    return paint(f" ({visible(text)})", "faint") if text else ""
+
+
+def _plain(text: str, style: str) -> str:
+    return text
+
+
+def _colored(text: str, style: str) -> str:
+    return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if style else text
