@@ -19,16 +19,18 @@ SUFFIXES = (".yaml", ".yml", ".json")
 class Document:
     """Positions are worked out on first use, since most files never get a finding."""
 
-    def __init__(self, name: str, value: Json, text: str | None = None) -> None:
+    def __init__(self, name: str, value: Json, text: str | None = None, label: str = "") -> None:
         self.name = name
+        self.label = label
+        """Goes before the name in spans, for a file of another revision or folder."""
         self.value = value
         self.text = text
         """The source without its byte order mark. None for a value that came from no file."""
 
     @classmethod
-    def parse(cls, name: str, data: bytes) -> Self:
+    def parse(cls, name: str, data: bytes, label: str = "") -> Self:
         """Read JSON if `name` ends in .json, and otherwise YAML. Raises ContractError."""
-        document = cls(name, None, "")
+        document = cls(name, None, "", label)
         if len(data) > MAX_FILE_BYTES:
             cause = f"the file is larger than {MAX_FILE_BYTES // 2**20} MiB"
             raise document._refusal(ReadError(cause, "split it", 0, LIMIT_EXCEEDED))
@@ -101,7 +103,8 @@ class Document:
         line_start = starts[line - 1]
         line_end = starts[line] if line < len(starts) else len(text)
         line_text = text[line_start : min(line_end, line_start + 2000)].rstrip("\r\n")
-        return Span(self.name, line, start - line_start + 1, end_line, end - starts[end_line - 1] + 1, line_text)
+        column, end_column = start - line_start + 1, end - starts[end_line - 1] + 1
+        return Span(self.label + self.name, line, column, end_line, end_column, line_text)
 
     def _refusal(self, error: ReadError) -> ContractError:
         if isinstance(error.at, str):

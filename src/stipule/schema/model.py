@@ -8,7 +8,7 @@ from stipule.errors import ContractError
 from stipule.findings import Finding, Rule, Span
 from stipule.schema import pointers
 from stipule.schema.cycles import idle_cycle
-from stipule.schema.document import Document
+from stipule.schema.document import SUFFIXES, Document
 from stipule.schema.drafts import Draft, draft_of
 from stipule.schema.engine.metaschema import metaschema_faults
 from stipule.schema.engine.validation import SchemaRefusedError, Validator, compile_validator
@@ -150,10 +150,10 @@ def _is_left_blank(document: Document, pointer: str) -> bool:
 
 def _needs_bundling(document: Document, normalized: Normalized, refs: list[str]) -> bool:
     """Whether the schema uses another file, or names its own by its path."""
-    own_name = document.name.rpartition("/")[2]
     used = {origin.document for origin in normalized.origins.values()} - {document}
+    paths = (ref.partition("#")[0].lower() for ref in refs if ":" not in ref)
     return any(other.text is not None for other in used) or (
-        document.text is not None and any(ref.partition("#")[0].endswith((own_name, ".yaml", ".yml")) for ref in refs)
+        document.text is not None and any(path.endswith(SUFFIXES) for path in paths)
     )
 
 

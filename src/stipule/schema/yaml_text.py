@@ -107,7 +107,7 @@ class _Builder:
         return value
 
     def value(self, event: Any, pointer: str, depth: int, key: Any = None) -> Json:
-        kind: type = type(event)
+        kind = event.__class__
         if kind is yaml.AliasEvent:
             value = self.alias(event, depth)
         elif event.anchor is None and event.tag is None and kind is yaml.ScalarEvent:

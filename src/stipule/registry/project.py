@@ -1,0 +1,159 @@
+"""A project in one revision: which files are contracts, and loading each with what it refers to."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from stipule.contracts.contract import Contract
+from stipule.errors import ContractError, unknown_name
+from stipule.findings import Span
+from stipule.registry.index import INDEX_NAMES, Index
+from stipule.registry.rules import DUPLICATE_ID
+from stipule.registry.trees import Tree, unreadable
+from stipule.schema.document import SUFFIXES, Document
+from stipule.schema.model import check_metaschema, read_as_schema
+from stipule.schema.references import SchemaFile
+from stipule.schema.rules import INVALID_SETTING
+
+PROFILES_FOLDER = "registry/vendors"
+
+
+def stem(name: str) -> str:
+    return name.rpartition("/")[2].rpartition(".")[0]
+
+
+def has_schema_suffix(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES)
+
+
+class Project:
+    """Nothing is read before it is needed, and one broken file leaves the others usable."""
+
+    def __init__(self, tree: Tree, index: Index | None = None, *, label: str = "") -> None:
+        """`index` stands in for the project's own, and `label` goes before file names in findings.
+
+        Raises ContractError for a broken index.
+        """
+        self.tree, self.label = tree, label
+        self.index = index or Index(next(filter(None, map(self.document, INDEX_NAMES)), None))
+        self._referenced: dict[str, SchemaFile | ContractError | None] = {}
+
+    @cached_property
+    def files(self) -> dict[str, list[str]]:
+        """The files of each contract id, in the order of the ids. More than one is a fault."""
+        files: dict[str, list[str]] = {}
+        for name, is_shared in self._listing.items():
+            if not is_shared:
+                files.setdefault(stem(name), []).append(name)
+        return dict(sorted(files.items()))
+
+    @property
+    def shared_files(self) -> list[str]:
+        return [name for name, is_shared in self._listing.items() if is_shared]
+
+    @cached_property
+    def profiles(self) -> dict[str, Document]:
+        names = filter(has_schema_suffix, self.tree.names(PROFILES_FOLDER))
+        return {stem(name).lower(): document for name in names if (document := self.document(name))}
+
+    def document(self, name: str) -> Document | None:
+        data = self.tree.read(name)
+        return None if data is None else self.parse(name, data)
+
+    def parse(self, name: str, data: bytes) -> Document:
+        return Document.parse(name, data, self.label)
+
+    def contract(self, contract_id: str) -> Contract:
+        """Raises ContractError for a broken contract, and UnknownNameError for none."""
+        if contract_id not in self.files:
+            raise unknown_name("contract", contract_id, self.files)
+        first, *others = self.files[contract_id]
+        if others:
+            message = f"{first} already has the id {contract_id}"
+            way_out = "rename one file: the id is the file's name, whatever its folder"
+            spans = (Span(name, 1, 1, 1, 1) for name in others)
+            raise ContractError(
+                *(DUPLICATE_ID.finding(message, span=span, subject=span.file, help=way_out) for span in spans)
+            )
+        return self.contract_in(first)
+
+    def contract_in(self, name: str) -> Contract:
+        """The file `name` as a contract, whether or not the index's paths cover it."""
+        document = self.document(name)
+        if document is None:
+            raise unreadable(name, "it does not exist, or is a link that leads nowhere", "check the path")
+        return self.contract_of(document)
+
+    def contract_of(self, document: Document) -> Contract:
+        contract = Contract.from_document(stem(document.name) or document.name, document, self.referenced)
+        contract.profiles = self.profiles
+        return contract
+
+    def referenced(self, address: str) -> SchemaFile | None:
+        """The file that a `$ref` names by its path or `$id`. Raises ContractError if it is broken."""
+        name = self._names_by_id.get(address) if ":" in address else posixpath.normpath(address)
+        if name is None or name.startswith(("../", "/")) or not has_schema_suffix(name):
+            return None
+        if name not in self._referenced:
+            try:
+                self._referenced[name] = self._schema_file(name)
+            except ContractError as error:
+                self._referenced[name] = error
+        found = self._referenced[name]
+        if isinstance(found, ContractError):
+            raise ContractError(*found.findings)
+        return found
+
+    def _schema_file(self, name: str) -> SchemaFile | None:
+        document = self.document(name)
+        if document is None:
+            return None
+        read_as_schema(document)
+        check_metaschema(document)
+        return SchemaFile(document)
+
+    @cached_property
+    def _names_by_id(self) -> dict[str, str]:
+        names: dict[str, str] = {}
+        for name in self._listing:
+            try:
+                if re.search(rb"""\$id["']?\s*:|\bid["']?\s*:\s*["']?\w+:""", self.tree.read(name) or b""):
+                    file = self.referenced(name)
+                    names.setdefault(file.root.resource.uri if file else "", name)
+            except ContractError:
+                continue  # It is reported where it is loaded for its own sake.
+        return names
+
+    @cached_property
+    def _listing(self) -> dict[str, bool]:
+        """Whether each schema file under the index's paths holds shared definitions."""
+        excluded = [*map(_clean, self.index.exclude), *INDEX_NAMES, PROFILES_FOLDER, "registry/*.schema.json"]
+        is_excluded = re.compile("|".join(map(_glob_expression, excluded))).match
+        return {name: shared for name, shared in self._listed() if has_schema_suffix(name) and not is_excluded(name)}
+
+    def _listed(self) -> Iterator[tuple[str, bool]]:
+        for position, path in enumerate(map(_clean, self.index.paths)):
+            if path == ".." or path.startswith(("../", "/")):
+                message, way_out = f"`{path}` is outside the project", "give a path below the project's root"
+                raise ContractError(
+                    self.index.document.finding(INVALID_SETTING, message, f"/paths/{position}", help=way_out)
+                )
+            folder = posixpath.dirname(re.split(r"[*?]", path)[0]) if re.search(r"[*?]", path) else path
+            matches = re.compile(_glob_expression(path)).match
+            for name in self.tree.names(folder):
+                if folder == path or matches(name):
+                    below = name[len(folder) :] or name.rpartition("/")[2]
+                    yield name, "/_" in f"/{below}"
+
+
+def _clean(path: str) -> str:
+    cleaned = posixpath.normpath(path.replace("\\", "/"))
+    return "" if cleaned == "." else cleaned
+
+
+def _glob_expression(pattern: str) -> str:
+    """Matches a path or a folder above it. As in .gitignore, a pattern with no slash matches at any depth."""
+    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    body = "".join(wildcards.get(part) or re.escape(part) for part in re.split(r"(\*\*/?|\*|\?)", pattern))
+    return f"{'' if '/' in pattern else '(?:.*/)?'}{body}(?:/|$)"

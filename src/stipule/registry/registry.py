@@ -1,0 +1,132 @@
+"""`Registry`: a project's contracts by id."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from stipule.contracts.contract import Contract
+from stipule.contracts.definition import split_id
+from stipule.errors import ContractError, UnknownNameError, UsageError, unknown_name
+from stipule.findings import Finding
+from stipule.registry.bundle import Contents, read_bundle, write_bundle
+from stipule.registry.index import Status
+
+if TYPE_CHECKING:
+    from importlib.resources.abc import Traversable
+
+    from stipule.contracts.family import Family
+    from stipule.contracts.toolset import Toolset
+    from stipule.registry.project import Project
+
+
+class Registry(Mapping[str, Contract]):
+    """A read-only mapping of id to contract. There is no implicit "latest"."""
+
+    def __init__(self, contents: Contents) -> None:
+        self.index = contents.index
+        self.profiles = contents.profiles
+        self._load = contents.contract
+        self._contracts: dict[str, Contract | None] = dict.fromkeys(contents.ids)
+        self._families: dict[str, Family] = {}
+        self._toolsets: dict[str, Toolset] = {}
+
+    @classmethod
+    def load(cls, source: "str | os.PathLike[str] | Traversable" = ".") -> Self:
+        """Open a project's folder, a package's resources or a bundle file.
+
+        A folder is read whole, so that a broken contract stops a service at its start, with ContractError.
+        """
+        location = Path(source) if isinstance(source, (str, os.PathLike)) else source
+        if location.is_file():
+            return cls(read_bundle(str(location), location.read_bytes()))
+        if not location.is_dir():
+            raise UsageError(f"{location} does not exist: give a project's folder or a bundle file")
+        from stipule.registry.project import Project
+        from stipule.registry.trees import FolderTree
+
+        registry = cls.over(Project(FolderTree(location)), str(location))
+        registry.load_all()
+        return registry
+
+    @classmethod
+    def over(cls, project: "Project", place: str) -> Self:
+        """A registry that reads each of the project's contracts when it is first asked for."""
+        if not project.files:
+            raise UsageError(
+                f"no contracts under {', '.join(project.index.paths)} in {place}: "
+                "name the project's root, set `paths` in registry/index.yaml, or start one with `stipule init`"
+            )
+        return cls(Contents(project.files, project.contract, project.index, project.profiles))
+
+    def load_all(self) -> list[Contract]:
+        """Every contract. Raises one ContractError for all that are broken."""
+        contracts: list[Contract] = []
+        faults: list[Finding] = []
+        for contract_id in self:
+            try:
+                contracts.append(self[contract_id])
+            except ContractError as error:
+                faults += error.findings
+        if faults:
+            raise ContractError(*dict.fromkeys(faults))
+        return contracts
+
+    def __getitem__(self, contract_id: str) -> Contract:
+        contract = self._contracts.get(contract_id)
+        if contract is None:
+            if contract_id not in self._contracts:
+                if versions := self.versions(contract_id):
+                    raise UnknownNameError(f"{contract_id!r} names no one version: choose from {', '.join(versions)}")
+                raise unknown_name("contract", contract_id, self)
+            contract = self._contracts[contract_id] = self._load(contract_id)
+        return contract
+
+    def __contains__(self, contract_id: object) -> bool:
+        return contract_id in self._contracts
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._contracts)
+
+    def __len__(self) -> int:
+        return len(self._contracts)
+
+    def versions(self, family: str) -> list[str]:
+        """The ids in a family, oldest first."""
+        return sorted((each for each in self if split_id(each)[0] == family), key=lambda each: split_id(each)[1] or 0)
+
+    def family(self, name: str) -> "Family":
+        """The versions of `name` that are not retired. Its `parse` picks one by the version tag."""
+        if name not in self._families:
+            from stipule.contracts.family import Family
+
+            if not (versions := self.versions(name)):
+                raise unknown_name("family", name, {split_id(each)[0] for each in self})
+            live = [self[each] for each in versions if self.index.entry(each).status is not Status.RETIRED]
+            if not live:
+                raise UsageError(f"every version of {name} is retired: ask for one by its id to read old data")
+            self._families[name] = Family(name, live)
+        return self._families[name]
+
+    def toolset(self, name: str) -> "Toolset":
+        """The tools that the index lists under `toolsets`."""
+        if name not in self._toolsets:
+            from stipule.contracts.toolset import Toolset
+
+            if name not in self.index.toolsets:
+                raise unknown_name("toolset", name, self.index.toolsets)
+            self._toolsets[name] = Toolset(name, [self[each] for each in self.index.toolsets[name]])
+        return self._toolsets[name]
+
+    def to_bundle(self) -> str:
+        return write_bundle(self.load_all(), self.index, self.profiles)
+
+    def __repr__(self) -> str:
+        return f"<Registry of {len(self)} contracts>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_bundle, (self.to_bundle(),)
+
+
+def _from_bundle(text: str) -> Registry:
+    return Registry(read_bundle("bundle", text.encode()))
