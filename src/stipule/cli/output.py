@@ -6,18 +6,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
 from stipule.files import write_file
 from stipule.findings import Severity
-from stipule.report.json_report import render_json
-from stipule.report.model import Report
-from stipule.report.paths import relative_to
+from stipule.report.model import Report, reaches
+from stipule.report.paths import all_placed, relative_to, repository_top
 from stipule.report.text import render_concise, render_text
 
-FORMATS = ("text", "full", "concise", "json")
+FORMATS = ("text", "full", "concise", "json", "github", "gitlab", "sarif", "junit", "markdown")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,21 +29,72 @@ class Output:
 
     def emit(self, report: Report) -> int:
         """Write the report, and give the exit code."""
-        local = relative_to(report, Path.cwd())
-        if self.format == "json":
-            text = render_json(local)
-        else:
-            color = self.color == "always" or (
-                self.color == "auto" and sys.stdout.isatty() and "NO_COLOR" not in os.environ
-            )
-            text = (render_concise if self.format == "concise" else render_text)(local, color=color)
         if self.file:
-            write_file(self.file, text, replace=True)
+            write_file(self.file, self._render(report, self.format, None), replace=True)
+            sys.stderr.write(self._render(report, "text", sys.stderr))  # A failed job's log must say why.
         else:
-            sys.stdout.write(text)
-        order = list(Severity)
-        worst = report.worst
-        return int(not self.exit_zero and worst is not None and order.index(worst) <= order.index(self.fail_on))
+            sys.stdout.write(self._render(report, self.format, sys.stdout))
+        if os.environ.get("GITHUB_ACTIONS") == "true":
+            self._tell_github(_for_ci(report))
+        return int(not self.exit_zero and reaches(report.worst, self.fail_on))
+
+    def _render(self, report: Report, name: str, stream: TextIO | None) -> str:
+        # Formats load when they are chosen, since the gate runs on every commit.
+        match name:
+            case "text" | "concise":
+                render = render_text if name == "text" else render_concise
+                return render(relative_to(report, Path.cwd()), color=self._colors(stream))
+            case "json":
+                from stipule.report.json_report import render_json
+
+                return render_json(relative_to(report, Path.cwd()))
+            case "github":
+                from stipule.report.github import render_github
+
+                return render_github(_for_ci(report))
+            case "gitlab":
+                from stipule.report.gitlab import render_gitlab
+
+                return render_gitlab(_for_ci(all_placed(report)))
+            case "sarif":
+                from stipule.report.sarif import render_sarif
+
+                return render_sarif(_for_ci(all_placed(report)))
+            case "junit":
+                from stipule.report.junit import render_junit
+
+                return render_junit(_for_ci(report), fail_on=self.fail_on)
+            case _:
+                from stipule.report.markdown import render_markdown
+
+                return render_markdown(_for_ci(report))
+
+    def _colors(self, stream: TextIO | None) -> bool:
+        if self.color != "auto":
+            return self.color == "always"
+        if stream is None or os.environ.get("NO_COLOR"):
+            return False
+        return bool(os.environ.get("FORCE_COLOR")) or (stream.isatty() and os.environ.get("TERM") != "dumb")
+
+    def _tell_github(self, report: Report) -> None:
+        from stipule.report.github import annotations
+        from stipule.report.markdown import render_markdown
+
+        if self.format != "github" or self.file:
+            # The runner reads both streams, so a format that a program parses keeps stdout to itself.
+            stream = sys.stdout if self.format in ("text", "concise") and not self.file else sys.stderr
+            stream.write(annotations(report, (Severity.ERROR, Severity.WARNING)))
+        summary = os.environ.get("GITHUB_STEP_SUMMARY")
+        if summary and not (self.file and self.file.resolve() == Path(summary).resolve()):
+            try:
+                with open(summary, "a", encoding="utf-8") as file:
+                    file.write(f"\n{render_markdown(report)}")
+            except OSError as error:  # As in a container that does not mount it. The verdict stands.
+                click.echo(f"warning: cannot write the job summary {summary}: {error.strerror}", err=True)
+
+
+def _for_ci(report: Report) -> Report:
+    return relative_to(report, repository_top(report.root))
 
 
 def report_options(command: Callable[..., int | None]) -> Callable[..., int | None]:
@@ -86,7 +136,7 @@ def report_options(command: Callable[..., int | None]) -> Callable[..., int | No
         **options: Any,
     ) -> int | None:
         file = None if output_file in (None, "-") else Path(str(output_file))
-        output = Output(output_format, file, color, Severity(fail_on), exit_zero)
+        output = Output("text" if output_format == "full" else output_format, file, color, Severity(fail_on), exit_zero)
         return command(*arguments, output=output, **options)
 
     return with_output

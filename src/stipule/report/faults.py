@@ -1,5 +1,6 @@
 """Findings as people read them: one entry for a fault that several targets share, with its facts labelled."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -51,6 +52,9 @@ class Fault(NamedTuple):
         """Each wording, with the targets that it is for."""
         return self._by_target((finding.message, finding) for finding in self.findings)
 
+    def other_messages(self) -> list[Fact]:
+        return [Fact(targets, message) for message, targets in self.messages().items() if message != self.first.message]
+
     def facts(self, *, fingerprints: bool = False) -> list[Fact]:
         """Details, help and fingerprints. One that holds for only some of the targets names them."""
         if len(self.findings) == 1:
@@ -94,6 +98,15 @@ def describe(finding: Finding, *, fingerprints: bool = False) -> list[str]:
     """The message and all that goes with it, for formats that have one text field for a finding."""
     scope = Fault([finding]).scope
     return [f"{finding.message} ({scope})" if scope else finding.message, *map(str, _facts(finding, fingerprints))]
+
+
+def with_unique_ids(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]]:
+    """Each finding with its fingerprint, numbered when it repeats: CI systems drop findings that share an id."""
+    seen: Counter[str] = Counter()
+    for finding in findings:
+        fingerprint = finding.fingerprint
+        seen[fingerprint] += 1
+        yield finding, fingerprint if seen[fingerprint] == 1 else f"{fingerprint}-{seen[fingerprint]}"
 
 
 def _facts(finding: Finding, fingerprints: bool) -> Iterator[Fact]:

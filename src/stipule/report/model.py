@@ -55,6 +55,11 @@ def worst(counts: Counter[Severity]) -> Severity | None:
     return next((severity for severity in Severity if counts[severity]), None)
 
 
+def reaches(severity: Severity | None, threshold: Severity) -> bool:
+    order = list(Severity)
+    return severity is not None and order.index(severity) <= order.index(threshold)
+
+
 def tally(counts: Counter[Severity]) -> str:
     """Such as "2 errors, 1 note"."""
     return ", ".join(counted(counts[severity], severity) for severity in Severity if counts[severity])

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from stipule.findings import Finding
+from stipule.findings import Finding, Span
 from stipule.report.model import Report
 
 _NO_PATH = re.compile(r"^-?$|^<.*>$|:")  # Standard input, or a file in a git revision.
@@ -16,6 +16,12 @@ def repository_top(folder: Path) -> Path:
     """The top of the checkout that holds `folder`, or the working directory if there is none."""
     folder = folder.resolve()
     return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), Path.cwd())
+
+
+def all_placed(report: Report) -> Report:
+    """For formats that require a place: a finding about no file stands at the top of the index."""
+    top = Span("registry/index.yaml", 1, 1, 1, 1)
+    return replace(report, findings=[each if each.span else replace(each, span=top) for each in report.findings])
 
 
 def relative_to(report: Report, base: Path) -> Report:

@@ -78,8 +78,7 @@ def _in_full(fault: Fault, fingerprints: bool, paint: Paint) -> Iterator[str]:
     if span and (shown := frame(span)):
         yield f"{paint(f'{number} |', 'rule')} {shown.line}"
         yield f"{margin} {paint('|', 'rule')} {' ' * shown.indent}{paint('^' * shown.carets, first.severity)}"
-    others = [(targets, message) for message, targets in fault.messages().items() if message != first.message]
-    for label, text in (*others, *fault.facts(fingerprints=fingerprints)):
+    for label, text in (*fault.other_messages(), *fault.facts(fingerprints=fingerprints)):
         yield f"{margin} {paint('=', 'rule')} {paint(visible(label), 'strong')}: {visible(text)}"
 
 
@@ -89,11 +88,8 @@ def _table(table: Matrix, paint: Paint) -> Iterator[str]:
     for row in rows:
         line = ""
         for cell, cells in zip(row, widths, strict=True):
-            if row is rows[0]:
-                style = "strong"
-            else:
-                style = "" if not line or cell.text == "-" else _outcome(cell.severity)
-            line += paint(cell.text, style) + " " * (cells - width(cell.text) + 3)
+            style = _outcome(cell.severity) if line and cell.text != "-" else ""
+            line += paint(cell.text, "strong" if row is rows[0] else style) + " " * (cells - width(cell.text) + 3)
         yield line.rstrip()
     if table.rest:
         yield paint(f"and {table.rest}", "faint")

@@ -1,0 +1,43 @@
+"""GitHub Actions workflow commands, which the runner turns into annotations."""
+
+from collections.abc import Iterable
+
+from stipule.findings import Finding, Severity
+from stipule.report.escaping import visible
+from stipule.report.faults import Fault, faults
+from stipule.report.model import Report
+
+_COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def render_github(report: Report) -> str:
+    closing = (*report.remarks, report.closing_line)
+    return annotations(report, Severity) + "".join(f"{visible(line)}\n" for line in closing)
+
+
+def annotations(report: Report, severities: Iterable[Severity]) -> str:
+    """One for each fault, not each target, since a step shows only ten of a kind."""
+    return "".join(
+        _annotation(fault, report.waivable) for severity in severities for fault in faults(report.findings, severity)
+    )
+
+
+def _annotation(fault: Fault, fingerprints: bool) -> str:
+    first = fault.first
+    properties = {**_place(first), "title": f"{first.rule} ({fault.scope})" if fault.scope else first.rule}
+    listed = ",".join(f"{key}={visible(str(value)).translate(_IN_PROPERTY)}" for key, value in properties.items())
+    lines = (first.message, *map(str, (*fault.other_messages(), *fault.facts(fingerprints=fingerprints))))
+    message = "\n".join(map(visible, lines)).translate(_IN_MESSAGE)
+    return f"::{_COMMANDS[first.severity]} {listed}::{message}\n"
+
+
+def _place(finding: Finding) -> dict[str, object]:
+    span = finding.span
+    if span is None:
+        return {}
+    if span.end_line != span.line:  # The runner takes columns within one line only.
+        return {"file": span.file, "line": span.line, "endLine": span.end_line}
+    last = max(span.column, span.end_column - 1)
+    return {"file": span.file, "line": span.line, "col": span.column, "endColumn": last}

@@ -1,0 +1,97 @@
+"""GitHub-flavoured Markdown, for a job summary or a comment on a pull request."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+
+from stipule.findings import Severity
+from stipule.report.escaping import visible
+from stipule.report.faults import Fault, faults
+from stipule.report.matrix import Cell, Matrix, matrix
+from stipule.report.model import Report, counted
+
+MAX_TABLE_ROWS = 50
+MAX_SECTION_BYTES = 300_000
+"""For each severity, which keeps the whole under the 1 MiB past which GitHub drops a job summary."""
+
+_MARKS = {Severity.ERROR: "❌", Severity.WARNING: "⚠️", Severity.NOTE: "✅", None: "✅"}
+_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=[\w+-]+:)|^[#+=-]|(?<=^\d)[.)]")
+# GitHub makes links, mentions and issue references of such words even when they are escaped, but not in code.
+_AS_CODE = re.compile(r"`([^`]+)`|(?<![^\s`])([^\s`]*?(?:://|www\.|@\w|#\d)[^\s`]*)")
+
+
+def inline(text: str) -> str:
+    """`text` for a line or a table cell. Only its `code` keeps a meaning."""
+    text, parts, done = visible(text).strip(), [], 0
+    for found in _AS_CODE.finditer(text):
+        between = text[done : found.start()]
+        parts += (_escape(between) if between or not done else " ", code(found[1] or found[2]))
+        done = found.end()
+    return "".join(parts) + _escape(text[done:])
+
+
+def code(text: str) -> str:
+    """`text` as code, for a line or a table cell."""
+    text = visible(text)
+    return f"<code>{_escape(text)}</code>" if re.search(r"[`|<]|^$", text) else f"`{text}`"
+
+
+def _escape(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", html.escape(text, quote=False))
+
+
+def render_markdown(report: Report) -> str:
+    blocks = [f"## {_MARKS[report.worst]} stipule {report.command}", f"**{inline(report.closing_line)}**"]
+    blocks += map(inline, report.remarks)
+    if table := matrix(report, MAX_TABLE_ROWS):
+        blocks += _table(table)
+    if report.markdown is not None:
+        blocks.append(report.markdown.strip())
+    else:
+        for severity in Severity:
+            blocks += _section(report, severity)
+    return "\n\n".join(blocks) + "\n"
+
+
+def _table(table: Matrix) -> Iterator[str]:
+    rows = [map(inline, table.header), ["---"] * len(table.header)]
+    rows += ([code(name.text), *map(_outcome, cells)] for name, *cells in table.rows)
+    yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    if table.rest:
+        yield f"And {table.rest}."
+
+
+def _outcome(cell: Cell) -> str:
+    return cell.text if cell.text == "-" else f"{_MARKS[cell.severity]} {cell.text}"
+
+
+def _section(report: Report, severity: Severity) -> list[str]:
+    found = faults(report.findings, severity)
+    if not found:
+        return []
+    if severity != Severity.NOTE:
+        return [f"### {severity.title()}s", _items(found, report.waivable)]
+    # Notes of no target, such as a new version's breaks, come before the many on what vendors do not enforce.
+    found.sort(key=lambda fault: bool(fault.targets))
+    title = counted(sum(len(fault.findings) for fault in found), "note")
+    return [f"<details><summary>{title}</summary>", _items(found, False), "</details>"]
+
+
+def _items(found: list[Fault], fingerprints: bool) -> str:
+    items, room = [], MAX_SECTION_BYTES
+    for fault in found:
+        item = "\n".join(_item(fault, fingerprints))
+        room -= len(item.encode()) + 1
+        if room < 0:
+            items.append(f"- and {len(found) - len(items):,} more, which `--output-format concise` lists")
+            break
+        items.append(item)
+    return "\n".join(items)
+
+
+def _item(fault: Fault, fingerprints: bool) -> Iterable[str]:
+    yield f"- **{inline(fault.first.rule)}**: {inline(fault.first.message)}"
+    if where := [spell(text) for spell, text in ((code, fault.place), (inline, fault.scope)) if text]:
+        yield f"  - {', '.join(where)}"
+    for fact in (*fault.other_messages(), *fault.facts(fingerprints=fingerprints)):
+        yield f"  - {inline(fact.label)}: {(code if fact.is_code else inline)(fact.text)}"
