@@ -1,0 +1,1 @@
+"""What each vendor accepts: profiles as data, lint, and compilation."""

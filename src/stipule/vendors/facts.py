@@ -1,0 +1,167 @@
+"""The vocabulary of a vendor profile: what can be said of a target, and about what."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Support(StrEnum):
+    """What a target does with something, from best to worst."""
+
+    ENFORCED = "enforced"
+    """Taken, and held while decoding."""
+    ACCEPTED = "accepted"
+    """Taken, with no promise that it is held."""
+    IGNORED = "ignored"
+    """Taken, and without effect."""
+    UNKNOWN = "unknown"
+    UNSUPPORTED = "unsupported"
+    """Called unsupported, or stripped by the vendor's SDK, though no refusal is on record."""
+    REFUSED = "refused"
+    """The request fails."""
+
+
+_RANK = {support: rank for rank, support in enumerate(Support)}
+
+
+class Source(NamedTuple):
+    at: str
+    """A URL, a package with its version, or the profile file that states the fact."""
+    date: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.at} ({self.date})" if self.date else self.at
+
+
+class Fact(NamedTuple):
+    support: Support
+    source: Source | None = None
+    note: str = ""
+    disputed: str = ""
+    """What another source says instead."""
+
+    # A keyword has `support` while all of these hold, and is `otherwise` when one does not.
+    up_to: int | None = None
+    """The largest value, or for a list or mapping the most members."""
+    values: tuple[str, ...] = ()
+    """The JSON types that an `enum` or `const` may hold."""
+    types: tuple[str, ...] = ()
+    """The types of the subschemas that it may stand on."""
+    not_beside: tuple[str, ...] = ()
+    otherwise: Support = Support.REFUSED
+
+    # For a limit or a name, `support` says what happens past `max` or outside `pattern`.
+    max: int | None = None
+    pattern: str | None = None
+
+    @property
+    def enforced(self) -> bool:
+        return self.support is Support.ENFORCED
+
+    @property
+    def taken(self) -> bool:
+        """Whether the request is known to go through."""
+        return self.rank <= _RANK[Support.IGNORED]
+
+    @property
+    def rank(self) -> int:
+        return _RANK[self.support]
+
+    @property
+    def conditional(self) -> bool:
+        return self.up_to is not None or bool(self.values or self.types or self.not_beside)
+
+
+NO_OBJECTION = Fact(Support.ENFORCED)
+"""Stands for a shape of which a profile says nothing."""
+
+
+class Shape(StrEnum):
+    """Things that a schema does, as opposed to keywords that it uses. Each value is a key under `shapes`."""
+
+    OPEN_OBJECT = "open-object"
+    ADDITIONAL_TRUE = "additional-true"
+    ADDITIONAL_SCHEMA = "additional-schema"
+    OPTIONAL_PROPERTY = "optional-property"
+    UNDECLARED_REQUIRED = "undeclared-required"
+    NOTHING_REQUIRED = "nothing-required"
+    NO_PROPERTIES = "no-properties"
+    EMPTY_PROPERTIES = "empty-properties"
+
+    TYPE_LIST = "type-list"
+    NULL_TYPE = "null-type"
+    ANY_VALUE = "any-value"
+    BOOLEAN_SCHEMA = "boolean-schema"
+    UNTYPED = "untyped"
+    UNTYPED_LITERAL = "untyped-literal"
+
+    ARRAY_WITHOUT_ITEMS = "array-without-items"
+    TUPLE_WITHOUT_ITEMS = "tuple-without-items"
+    ITEMS_LIST = "items-list"
+    BOOLEAN_BOUND = "boolean-bound"
+
+    EMPTY_ENUM = "empty-enum"
+    ENUM_BESIDE_TYPE_LIST = "enum-beside-type-list"
+    ENUM_OMITS_NULL = "enum-omits-null"
+    ENUM_BREAKS_PATTERN = "enum-breaks-pattern"
+    ENUM_CASE_TWINS = "enum-case-twins"
+    QUOTED_ENUM = "quoted-enum"
+    QUOTE_IN_LITERAL = "quote-in-literal"
+
+    EMPTY_UNION = "empty-union"
+    LITERAL_UNION = "literal-union"
+    SHARED_FIRST_KEY = "shared-first-key"
+    OVERLAPPING_ONE_OF = "overlapping-one-of"
+    CONFLICTING_ALL_OF = "conflicting-all-of"
+    NESTED_ALL_OF = "nested-all-of"
+
+    RECURSION = "recursion"
+    ROOT_RECURSION = "root-recursion"
+    REQUIRED_RECURSION = "required-recursion"
+    NULLABLE_RECURSION = "nullable-recursion"
+    EXTERNAL_REF = "external-ref"
+    DANGLING_REF = "dangling-ref"
+    DEEP_REF = "deep-ref"
+    CHAINED_REF = "chained-ref"
+    MIXED_DEFINITIONS = "mixed-definitions"
+    NESTED_ID = "nested-id"
+
+    INVALID_HEADER = "invalid-header"
+    EMPTY_DESCRIPTION = "empty-description"
+    OTHER_DIALECT = "other-dialect"
+
+
+class Regex(StrEnum):
+    """Features of a `pattern`. Each value is a key under `regex`."""
+
+    LOOKAHEAD = "lookahead"
+    LOOKBEHIND = "lookbehind"
+    BACKREFERENCE = "backreference"
+    WORD_BOUNDARY = "word-boundary"
+    UNICODE_PROPERTY = "unicode-property"
+    INLINE_FLAGS = "inline-flags"
+    ESCAPED_DIGIT = "escaped-digit"
+    ANCHOR = "anchor"
+    UNANCHORED = "unanchored"
+
+
+class Budget(StrEnum):
+    """What a target counts. Each value is a key under `limits`."""
+
+    DEPTH = "depth"
+    NESTING = "nesting"
+    PROPERTIES = "properties"
+    ENUM_MEMBERS = "enum-members"
+    LARGE_ENUM_CHARACTERS = "large-enum-characters"
+    CHARACTERS = "characters"
+    BYTES = "bytes"
+    TOOLS = "tools"
+    TOOL_FIELDS = "tool-fields"
+    OPTIONAL_PROPERTIES = "optional-properties"
+    UNION_PROPERTIES = "union-properties"
+    MAX_ITEMS_TOTAL = "max-items-total"
+
+
+PER_REQUEST = frozenset(
+    {Budget.TOOLS, Budget.TOOL_FIELDS, Budget.OPTIONAL_PROPERTIES, Budget.UNION_PROPERTIES, Budget.MAX_ITEMS_TOTAL}
+)
+"""Budgets that add up over all the schemas of a request. The others hold for each schema."""

@@ -1,0 +1,248 @@
+"""Vendor profiles: ours in `targets/`, and a project's own, which add to them or correct them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from pathlib import Path
+from types import MappingProxyType
+
+from stipule.errors import ContractError, unknown_name
+from stipule.schema.document import Document
+from stipule.schema.drafts import ANNOTATIONS, CONSTRAINTS, IDENTIFIERS
+from stipule.schema.own_formats import read_own_format
+from stipule.schema.pointers import join
+from stipule.schema.rules import INVALID_SETTING
+from stipule.schema.walk import DEFINITIONS, Json, Node, types_of
+from stipule.vendors.facts import NO_OBJECTION, Budget, Fact, Regex, Shape, Source, Support
+from stipule.vendors.regex import regex_features
+
+NO_PROJECT: Mapping[str, Document] = MappingProxyType({})
+STANDARD_KEYWORDS = CONSTRAINTS | ANNOTATIONS | IDENTIFIERS | {*DEFINITIONS}
+
+_FOLDER = Path(__file__).parent / "targets"
+_BASE = "_base"
+_SECTIONS = (
+    *("keywords", "formats", "regex", "shapes", "limits", "names"),
+    *("tool-root", "response-root", "beside-ref", "beside-any-of"),
+)
+_BESIDE = {"$ref": "beside-ref", "anyOf": "beside-any-of"}
+_JSON_TYPES = {str: "string", bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """What one target accepts. Every question is answered with a `Fact`."""
+
+    name: str
+    title: str = ""
+    extends: str | None = None
+    strict: bool = False
+    """Whether requests ask for constrained decoding, where the API has such a switch."""
+    apis: tuple[str, ...] = ()
+    """The wire formats that reach this target, the usual one first."""
+    dialect: str = "any"
+    """`2020-12`, whatever the schema says; the `declared` draft; `any` draft; or `openapi`, Gemini's legacy fields."""
+    remarks: tuple[str, ...] = ()
+    sources: Mapping[str, Source] = field(default_factory=dict, repr=False)
+    facts: Mapping[str, Mapping[str, Fact]] = field(default_factory=dict, repr=False)
+    """By section and key, as in the YAML."""
+
+    def keyword(self, keyword: str, node: Node) -> Fact:
+        """What happens to `keyword`, with the value and the neighbours that it has in `node`."""
+        fact, value = self.stated(keyword), node[keyword]
+        if fact.conditional and not _meets(fact, keyword, node):
+            return fact._replace(support=fact.otherwise)
+        if fact.support is Support.REFUSED:
+            return fact
+        if keyword == "format":
+            return max(self.format(str(value)), fact, key=_rank)
+        if keyword == "pattern" and isinstance(value, str) and self.facts["regex"]:
+            return max(fact, *map(self.regex, regex_features(value)), NO_OBJECTION, key=_rank)
+        if keyword == "additionalProperties" and value is not False:
+            return max(fact, self.shape(Shape.ADDITIONAL_TRUE if value is True else Shape.ADDITIONAL_SCHEMA), key=_rank)
+        return fact
+
+    def stated(self, keyword: str) -> Fact:
+        """What the profile says of `keyword`, before any value is looked at."""
+        table = self.facts["keywords"]
+        return table.get(keyword) or table[_family(keyword)]
+
+    def format(self, name: str) -> Fact:
+        return self.facts["formats"].get(name) or self.facts["formats"]["other"]
+
+    def regex(self, feature: Regex) -> Fact:
+        return self.facts["regex"].get(feature, NO_OBJECTION)
+
+    def shape(self, shape: Shape) -> Fact:
+        return self.facts["shapes"].get(shape, NO_OBJECTION)
+
+    def root(self, kind: str, what: str) -> Fact:
+        """For the root of a `tool` or a `response`.
+
+        `what` is a keyword; `non-object`; `bare-ref` or `object-union`, which have no `type` and count as
+        `non-object` unless the profile names them; or `loose-union`, with a branch that is no plain object.
+        """
+        table = self.facts[f"{kind}-root"]
+        return table.get(what) or table.get("non-object" if what in ("bare-ref", "object-union") else "", NO_OBJECTION)
+
+    def beside(self, host: str, keyword: str) -> Fact:
+        """What happens to `keyword` on a subschema that also has `host`, which is `$ref` or `anyOf`."""
+        if keyword == host or keyword in DEFINITIONS or keyword == "$schema":
+            return NO_OBJECTION
+        table = self.facts[_BESIDE[host]]
+        return table.get(keyword) or table.get(_family(keyword), NO_OBJECTION)
+
+    def limit(self, budget: Budget) -> Fact | None:
+        """The cap, as `max`, if the target has one."""
+        fact = self.facts["limits"].get(budget)
+        return fact if fact and fact.max is not None else None
+
+    def naming(self, what: str) -> Fact | None:
+        """The rule, as `pattern`, for the name of a `tool`, a `response`, a tool's `parameter` or `nested-parameter`."""
+        fact = self.facts["names"].get(what)
+        return fact if fact and fact.pattern is not None else None
+
+    @property
+    def nullable_keyword(self) -> bool:
+        """Whether null is spelled `nullable: true`."""
+        return self.stated("nullable").enforced
+
+
+def profile(target: str, project: Mapping[str, Document] = NO_PROJECT) -> Profile:
+    """Raises UnknownNameError, or ContractError for a faulty profile of the project's."""
+    name = str(target).strip().lower()
+    own = tuple((key.lower(), document) for key, document in project.items())
+    if name not in _built_in_names() and name not in dict(own):
+        raise unknown_name("target", target, target_names(project))
+    return _load(name, own)
+
+
+def target_names(project: Mapping[str, Document] = NO_PROJECT) -> list[str]:
+    return sorted({*_built_in_names(), *map(str.lower, project)})
+
+
+@cache
+def _built_in_names() -> frozenset[str]:
+    return frozenset(path.stem for path in _FOLDER.glob("[!_]*.yaml"))
+
+
+@cache
+def _built_in(name: str) -> Document:
+    return Document.parse(f"{name}.yaml", (_FOLDER / f"{name}.yaml").read_bytes())
+
+
+@lru_cache(maxsize=256)
+def _load(name: str, own: tuple[tuple[str, Document], ...]) -> Profile:
+    built = Profile(name, facts={section: {} for section in _SECTIONS})
+    for owner, document, settings in reversed(_lineage(name, dict(own))):
+        built = _extend(built, document, settings, inherited=owner != name)
+    return built
+
+
+def _lineage(name: str, project: Mapping[str, Document]) -> list[tuple[str, Document, Node]]:
+    """The files that make up a target, its own first. A project's file stands on ours of the same name."""
+    layers: list[tuple[str, Document, Node]] = []
+    while True:
+        parent = name
+        if name in project:
+            # Ours are checked against the format by the tests, which keeps that work off every run.
+            settings = read_own_format(project[name], "profile")
+            layers.append((name, project[name], settings))
+            parent = settings.get("extends", name if name in _built_in_names() else _BASE).lower()
+        if parent == name:
+            if name not in _built_in_names():
+                raise _bad_parent(layers, f"`{name}` extends itself", "name another target, or leave `extends` out")
+            layers.append((name, _built_in(name), _built_in(name).value))
+            parent = _built_in(name).value.get("extends", _BASE)
+        if parent == _BASE:
+            return [*layers, (parent, _built_in(parent), _built_in(parent).value)]
+        if parent not in project and parent not in _built_in_names():
+            raise _bad_parent(layers, *str(unknown_name("target", parent, target_names(project))).rsplit(": ", 1))
+        if any(parent == owner for owner, _, _ in layers):
+            raise _bad_parent(layers, f"`{name}` and `{parent}` extend each other", "break the loop")
+        name = parent
+
+
+def _bad_parent(layers: list[tuple[str, Document, Node]], message: str, way_out: str) -> ContractError:
+    document = next(each for owner, each, _ in reversed(layers) if each.name != f"{owner}.yaml" or each is layers[0][1])
+    return ContractError(document.finding(INVALID_SETTING, message, "/extends", help=way_out))
+
+
+def _extend(base: Profile, document: Document, settings: Node, *, inherited: bool) -> Profile:
+    sources = {**base.sources}
+    for key, source in settings.get("sources", {}).items():
+        sources[key] = Source(source["at"], str(source["date"]))
+    facts = {
+        section: {
+            **base.facts[section],
+            **{
+                key: _fact(stated, sources, document, (section, key))
+                for key, stated in settings.get(section, {}).items()
+            },
+        }
+        for section in _SECTIONS
+    }
+    parent = settings.get("extends", base.name).lower()
+    return Profile(
+        name=base.name,
+        title=base.title if inherited else settings.get("title", base.title),
+        extends=base.extends if inherited or parent == base.name else parent,
+        strict=settings.get("strict", base.strict),
+        apis=tuple(settings.get("apis", base.apis)),
+        dialect=settings.get("dialect", base.dialect),
+        remarks=base.remarks if inherited else (*base.remarks, *settings.get("remarks", ())),
+        sources=sources,
+        facts=facts,
+    )
+
+
+def _fact(stated: Json, sources: Mapping[str, Source], document: Document, place: tuple[str, str]) -> Fact:
+    section = place[0]
+    if not isinstance(stated, dict):
+        stated = {{"limits": "max", "names": "pattern"}.get(section, "support"): stated}
+    source = sources.get(stated.get("source", "")) or Source(stated.get("source", document.name))
+    if section == "names" and stated["pattern"] is not None:
+        try:
+            re.compile(stated["pattern"])
+        except re.error as error:
+            message = f"this is no regular expression: {error}"
+            raise ContractError(document.finding(INVALID_SETTING, message, join(place), help="correct it")) from None
+    return Fact(
+        support=Support(stated.get("support", "refused")),
+        source=source._replace(date=str(stated["date"])) if "date" in stated else source,
+        note=stated.get("note", ""),
+        disputed=stated.get("disputed", ""),
+        up_to=stated.get("up-to"),
+        values=tuple(stated.get("values", ())),
+        types=tuple(stated.get("types", ())),
+        not_beside=tuple(stated.get("not-beside", ())),
+        otherwise=Support(stated.get("otherwise", "refused")),
+        max=stated.get("max"),
+        pattern=stated.get("pattern"),
+    )
+
+
+def _family(keyword: str) -> str:
+    """The key that stands for every keyword of this kind that a profile does not name."""
+    if keyword in CONSTRAINTS:
+        return "other-constraints"
+    if keyword in ANNOTATIONS:
+        return "other-annotations"
+    return "other-identifiers" if keyword in STANDARD_KEYWORDS else "other-keys"
+
+
+def _rank(fact: Fact) -> int:
+    return fact.rank
+
+
+def _meets(fact: Fact, keyword: str, node: Node) -> bool:
+    value = node[keyword]
+    size = len(value) if isinstance(value, (list, dict)) else value
+    members = value if keyword == "enum" and isinstance(value, list) else [value]
+    return not (
+        (fact.up_to is not None and isinstance(size, (int, float)) and size > fact.up_to)
+        or (fact.values and any(_JSON_TYPES.get(type(member), "null") not in fact.values for member in members))
+        or (fact.types and not {name for name in types_of(node) if name != "null"} <= {*fact.types})
+        or any(not isinstance(node.get(neighbour, False), bool) for neighbour in fact.not_beside)
+    )

@@ -1,0 +1,91 @@
+title: Anthropic structured outputs and strict tools
+extends: anthropic-nonstrict
+strict: true
+remarks:
+  - Output has the required properties first, then the optional ones.
+  - Models up to 5.5 may change the letter case of an `enum` or `const` string.
+  - The size of the compiled grammar has an unpublished cap, and a complex pattern can be refused.
+sources:
+  rules: {at: "https://platform.claude.com/docs/en/build-with-claude/structured-outputs/schema-rules", date: 2026-12}
+  npm-sdk: {at: npm @anthropic-ai/sdk@1.25.0, date: 2027-01-02}
+  pydantic-ai: {at: pydantic-ai-slim==2.85.0, date: 2027-01-02}
+  litellm: {at: litellm==1.115.1, date: 2027-01-02}
+  nullable-enum: {at: "https://github.com/BerriAI/litellm/pull/37882", date: 2027-01-02}
+  open: {at: "https://github.com/veryfront/veryfront-code/issues/3918", date: 2027-01-02}
+  grammar: {at: "https://github.com/TanStack/ai/issues/682", date: 2027-01-02}
+  errors: {at: "Anthropic error text, as quoted in public repositories", date: 2027-01-02}
+keywords:
+  enum: {support: enforced, values: [string, number, boolean, "null"], source: rules}
+  const: {support: enforced, values: [string, number, boolean, "null"], source: rules}
+  anyOf: {support: enforced, source: rules}
+  allOf: {support: enforced, source: rules}
+  $ref: {support: enforced, source: rules}
+  $defs: {support: enforced, source: rules}
+  definitions: {support: enforced, source: rules}
+  pattern: {support: enforced, source: rules, disputed: the SDK moves it into the description}
+  format: {support: enforced, source: rules}
+  minItems: {support: enforced, up-to: 1, source: rules}
+  default: {support: accepted, source: rules}
+  oneOf: {support: refused, source: rules}
+  not: {support: refused, source: rules}
+  minimum: {support: refused, source: rules}
+  maximum: {support: refused, source: rules}
+  multipleOf: {support: refused, source: rules}
+  minLength: &length {support: refused, source: rules, disputed: Claude on Bedrock accepted it in 2026-05}
+  maxLength: *length
+  maxItems: {support: refused, source: rules}
+  uniqueItems: {support: refused, source: rules}
+  other-constraints: {support: refused, source: litellm}
+  other-annotations: {support: ignored, source: litellm}
+  other-identifiers: {support: unknown, source: npm-sdk}
+  nullable: {support: unknown, source: rules}
+  other-keys: {support: ignored, source: litellm}
+formats:
+  date-time: {support: enforced, source: rules}
+  time: {support: enforced, source: rules}
+  date: {support: enforced, source: rules}
+  duration: {support: enforced, source: rules}
+  email: {support: enforced, source: rules}
+  hostname: {support: enforced, source: rules}
+  ipv4: {support: enforced, source: rules}
+  ipv6: {support: enforced, source: rules}
+  uuid: {support: enforced, source: rules}
+  uri: {support: enforced, source: rules}
+  other: {support: unsupported, source: sdk}
+regex:
+  lookahead: {support: refused, source: rules}
+  lookbehind: {support: refused, source: rules}
+  backreference: {support: refused, source: rules}
+  word-boundary: {support: refused, source: rules}
+  unicode-property: {support: unknown, source: rules}
+shapes:
+  open-object: {support: refused, source: open}
+  additional-true: {support: refused, source: rules}
+  additional-schema: {support: refused, source: rules}
+  any-value: {support: refused, source: errors}
+  boolean-schema: {support: refused, source: errors}
+  untyped: {support: unsupported, source: sdk}
+  array-without-items: {support: accepted, source: npm-sdk}
+  enum-beside-type-list: {support: refused, source: nullable-enum}
+  enum-case-twins: {support: ignored, source: rules, note: output may differ from a member in letter case}
+  conflicting-all-of: {support: refused, source: rules}
+  nested-all-of: {support: refused, source: rules}
+  recursion: {support: refused, source: rules}
+  root-recursion: {support: refused, source: rules, disputed: one client reports that it passes but never nests}
+  external-ref: {support: refused, source: rules}
+  dangling-ref: {support: refused, source: pydantic-ai}
+  mixed-definitions: {support: refused, source: pydantic-ai}
+response-root:
+  non-object: {support: unknown, source: sdk}
+  bare-ref: {support: enforced, source: sdk}
+beside-ref:
+  description: {support: accepted, source: sdk}
+  other-annotations: {support: unknown, source: sdk}
+  other-constraints: {support: unknown, source: sdk}
+beside-any-of:
+  other-constraints: {support: refused, source: rules}
+limits:
+  tools: {max: 20, source: rules}
+  optional-properties: {max: 24, source: rules}
+  union-properties: {max: 16, source: rules}
+  properties: {max: 50, support: unknown, source: grammar, note: one report met the unpublished grammar cap here}

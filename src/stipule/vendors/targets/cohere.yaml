@@ -1,0 +1,51 @@
+title: Cohere structured outputs and `strict_tools`
+strict: true
+apis: [openai-chat]
+remarks:
+  - The vendor's page was read in an old copy.
+sources:
+  guide: {at: "https://docs.cohere.com/docs/structured-outputs", date: 2027-01-02}
+  schemafit: {at: schemafit==0.5.1, date: 2026-10}
+keywords:
+  const: {support: enforced, source: schemafit}
+  pattern: {support: enforced, source: schemafit}
+  $ref: {support: enforced, source: schemafit}
+  $defs: {support: enforced, source: schemafit}
+  format: {support: enforced, source: guide}
+  anyOf: {support: enforced, source: schemafit, disputed: an old copy of the vendor's page lists it as unsupported}
+  allOf: {support: refused, source: guide}
+  oneOf: {support: refused, source: guide}
+  not: {support: refused, source: guide}
+  minimum: {support: refused, source: guide}
+  maximum: {support: refused, source: guide}
+  minItems: {support: refused, source: guide}
+  maxItems: {support: refused, source: guide}
+  minLength: {support: refused, source: guide}
+  maxLength: {support: refused, source: guide}
+  uniqueItems: {support: refused, source: guide}
+  exclusiveMinimum: {support: unsupported, source: guide}
+  exclusiveMaximum: {support: unsupported, source: guide}
+  other-constraints: {support: unknown, source: guide}
+formats:
+  date-time: {support: enforced, source: guide}
+  date: {support: enforced, source: guide}
+  time: {support: enforced, source: guide}
+  uuid: {support: enforced, source: guide}
+  other: {support: refused, source: guide}
+regex:
+  lookahead: {support: refused, source: guide}
+  anchor: {support: refused, source: guide}
+  lookbehind: {support: unknown, source: guide}
+  backreference: {support: unknown, source: guide}
+  word-boundary: {support: unknown, source: guide}
+  unicode-property: {support: unknown, source: guide}
+shapes:
+  nothing-required: {support: refused, source: guide}
+  additional-true: &extra {support: unknown, source: schemafit, disputed: an old copy of the vendor's page lists it as unsupported}
+  additional-schema: *extra
+  recursion: {support: unknown, source: guide}
+tool-root: &root
+  non-object: {support: refused, source: guide}
+response-root: *root
+limits:
+  tool-fields: {max: 200, source: guide}

@@ -1,0 +1,56 @@
+title: llama.cpp grammars from JSON Schema
+strict: true
+apis: [openai-chat]
+remarks:
+  - The model is not shown a response schema, so descriptions there do nothing. Tool schemas are shown.
+  - Local Ollama is assumed to behave alike. Ollama Cloud takes a schema and does not enforce it.
+sources:
+  readme: {at: "https://github.com/ggml-org/llama.cpp/blob/075b161/grammars/README.md", date: 2027-01-02}
+keywords:
+  const: {support: enforced, source: readme}
+  anyOf: {support: enforced, source: readme}
+  $ref: {support: enforced, source: readme}
+  $defs: {support: enforced, source: readme}
+  definitions: {support: enforced, source: readme}
+  minLength: {support: enforced, source: readme}
+  maxLength: {support: enforced, source: readme}
+  minItems: {support: enforced, source: readme}
+  maxItems: {support: enforced, source: readme}
+  pattern: {support: enforced, source: readme}
+  format: {support: enforced, source: readme}
+  minimum: &bound {support: enforced, types: [integer], otherwise: ignored, source: readme}
+  maximum: *bound
+  exclusiveMinimum: *bound
+  exclusiveMaximum: *bound
+  uniqueItems: {support: ignored, source: readme}
+  contains: {support: ignored, source: readme}
+  minContains: {support: ignored, source: readme}
+  patternProperties: {support: ignored, source: readme}
+  not: {support: ignored, source: readme}
+  if: {support: ignored, source: readme}
+  then: {support: ignored, source: readme}
+  else: {support: ignored, source: readme}
+  other-annotations: {support: ignored, source: readme}
+  prefixItems: {support: unsupported, source: readme}
+  other-constraints: {support: unknown, source: readme}
+formats:
+  date-time: {support: enforced, source: readme}
+  date: {support: enforced, source: readme}
+  time: {support: enforced, source: readme}
+  uuid: {support: enforced, source: readme}
+  other: {support: ignored, source: readme}
+regex:
+  unanchored: {support: refused, source: readme}
+  lookahead: {support: unknown, source: readme}
+  lookbehind: {support: unknown, source: readme}
+  backreference: {support: unknown, source: readme}
+  word-boundary: {support: unknown, source: readme}
+  unicode-property: {support: unknown, source: readme}
+shapes:
+  open-object: {support: accepted, source: readme, note: it is read as closed}
+  additional-schema: {support: unknown, source: readme}
+  recursion: {support: unsupported, source: readme}
+  chained-ref: {support: unsupported, source: readme}
+  external-ref: {support: unsupported, source: readme}
+beside-any-of:
+  properties: {support: unsupported, source: readme}

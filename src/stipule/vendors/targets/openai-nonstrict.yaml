@@ -1,0 +1,33 @@
+title: OpenAI functions and response formats without `strict`
+apis: [openai-responses, openai-chat]
+remarks:
+  - "The schema is followed as best effort. Write `strict: false` out: the Responses API otherwise tries strict mode."
+sources:
+  guide: {at: "https://developers.openai.com/api/docs/guides/function-calling", date: 2026}
+  sdk: {at: openai==3.77.0, date: 2027-01-02}
+  root: {at: "https://github.com/langchain-ai/langchainjs/issues/9804", date: 2026-01}
+  items: {at: "https://github.com/PrefectHQ/fastmcp/issues/2464", date: 2027-01-02}
+  errors: {at: "OpenAI error text, as quoted in public repositories", date: 2027-01-02}
+keywords:
+  other-constraints: {support: accepted, source: guide}
+  other-annotations: {support: accepted, source: guide}
+  other-identifiers: {support: accepted, source: guide}
+  other-keys: {support: ignored, source: guide}
+formats:
+  other: {support: accepted, source: guide}
+shapes:
+  array-without-items: {support: refused, source: items}
+  tuple-without-items: {support: refused, source: items}
+tool-root: &root
+  non-object: {support: refused, source: root}
+  anyOf: &union {support: refused, source: root, disputed: a report of 2026-08 has such tools working}
+  oneOf: *union
+  allOf: *union
+  enum: {support: refused, source: root}
+  not: {support: refused, source: root}
+response-root: *root
+limits:
+  tools: {max: 128, source: errors, disputed: the SDK no longer states a cap}
+names:
+  tool: {pattern: "^[A-Za-z0-9_-]{1,64}$", source: sdk}
+  response: {pattern: "^[A-Za-z0-9_-]{1,64}$", source: sdk}
