@@ -10,6 +10,7 @@ from jiter import from_json
 from stipule.schema.engine.validation import compile_validator
 from stipule.schema.walk import Json
 
+MAX_REPLY_BYTES = 16 * 1024 * 1024
 MAX_DEPTH = 200
 """The parser's own limit."""
 

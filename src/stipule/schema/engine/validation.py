@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 import jsonschema_rs
 
 from stipule.schema.drafts import Draft, draft_of
-from stipule.schema.pointers import join
-from stipule.schema.walk import JsonSchema
+from stipule.schema.pointers import join, to_ref
+from stipule.schema.walk import Json, JsonSchema
 
 Validator: TypeAlias = jsonschema_rs.Validator
 
@@ -19,6 +19,7 @@ _CLASSES: dict[Draft, tuple[type[Validator], int]] = {
     Draft.V2019: (jsonschema_rs.Draft201909Validator, jsonschema_rs.Draft201909),
     Draft.V2020: (jsonschema_rs.Draft202012Validator, jsonschema_rs.Draft202012),
 }
+_ROOT = "urn:stipule:root"
 _LINEAR_REGEX = jsonschema_rs.RegexOptions()
 
 
@@ -34,11 +35,16 @@ def known_formats(draft: Draft = Draft.V2020) -> frozenset[str]:
     return frozenset(jsonschema_rs.known_formats(_CLASSES[draft][1]))
 
 
-def compile_validator(schema: JsonSchema) -> Validator:
+def compile_validator(schema: JsonSchema, registry: jsonschema_rs.Registry | None = None) -> Validator:
     """A validator for a self-contained schema. Raises SchemaRefusedError."""
     draft = draft_of(schema) or Draft.V2020
     build = _CLASSES[draft][0]
-    options: dict[str, Any] = {"offline": True, "validate_formats": True, "formats": _later_formats(draft)}
+    options: dict[str, Any] = {
+        "offline": True,
+        "validate_formats": True,
+        "formats": _later_formats(draft),
+        "registry": registry,
+    }
     try:
         try:
             return build(schema, pattern_options=_LINEAR_REGEX, **options)
@@ -49,6 +55,16 @@ def compile_validator(schema: JsonSchema) -> Validator:
         raise SchemaRefusedError(error.message, join(error.instance_path)) from None
     except (ValueError, jsonschema_rs.ReferencingError) as error:
         raise SchemaRefusedError(str(error)) from None
+
+
+class Subschemas:
+    """Verdicts for the parts of one schema in normal form, each compiled when it is asked for."""
+
+    def __init__(self, normal: JsonSchema) -> None:
+        self._registry = jsonschema_rs.Registry([(_ROOT, normal)])
+
+    def accepts(self, pointer: str) -> Callable[[Json], bool]:
+        return compile_validator({"$ref": _ROOT + to_ref(pointer)}, registry=self._registry).is_valid
 
 
 @cache

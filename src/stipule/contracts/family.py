@@ -1,0 +1,77 @@
+"""`Family`: the live versions of one contract, told apart by their version tags."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from stipule.contracts.contract import Contract
+from stipule.errors import UsageError, unknown_name
+from stipule.replies import wording
+from stipule.replies.reader import Reader
+from stipule.replies.result import Code, Result, Violation
+from stipule.schema.walk import Json
+
+
+class Family(Mapping[str, Contract]):
+    """The versions by id. `result.contract` says which one judged a reply. None is ever picked by trial."""
+
+    def __init__(self, name: str, contracts: Iterable[Contract]) -> None:
+        self.name = name
+        self._versions = {each.id: each for each in sorted(contracts, key=lambda each: each.version or 0)}
+        if not self._versions:
+            raise UsageError(f"the family {name!r} has no live version")
+        untagged = [each.id for each in self._versions.values() if each.tag is None]
+        if untagged and len(self._versions) > 1:
+            raise UsageError(
+                f"the versions of {name!r} cannot be told apart, since {', '.join(untagged)} has no version tag: "
+                f"give it a required property with `const: {untagged[0]}`, or use one version by its id"
+            )
+        self._tags = list(dict.fromkeys(each.tag for each in reversed(self._versions.values()) if each.tag))
+
+    def parse(self, text: str | bytes | None, *, lenient: bool = False) -> Result:
+        """Like `Contract.parse`, by the version that the reply names."""
+        return self._reader.read(text, lenient=lenient)
+
+    def validate(self, value: object) -> Result:
+        """Like `Contract.validate`, by the version that the value names."""
+        return self._reader.read_value(value)
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self.name, self._check, *(each.model.normal for each in self._versions.values()))
+
+    def _check(self, value: Json) -> Result:
+        if len(self._versions) == 1:
+            return next(iter(self._versions.values())).check(value)
+        if not isinstance(value, dict):
+            return self._refusal(Violation((), "type", wording.of_type(["object"]), value))
+        named = [each for each in self._versions.values() if value.get(each.tag) == each.id]
+        if len(named) == 1:
+            return named[0].check(value)
+        if named:
+            return Result.failure(Code.AMBIGUOUS, "the reply names more than one version", contract=self.name)
+        tag = next((tag for tag in self._tags if tag in value), self._tags[0])
+        choice = wording.one_of([each.id for each in self._versions.values() if each.tag == tag])
+        if tag in value:
+            return self._refusal(Violation((tag,), "enum", choice, value[tag]))
+        return self._refusal(Violation((tag,), "required", f"is required, and {choice}"))
+
+    def _refusal(self, error: Violation) -> Result:
+        return Result(Code.SCHEMA_VIOLATION, None, (error,), self.name)
+
+    def __getitem__(self, contract_id: str) -> Contract:
+        if contract_id not in self._versions:
+            raise unknown_name("version", contract_id, self._versions)
+        return self._versions[contract_id]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._versions)
+
+    def __len__(self) -> int:
+        return len(self._versions)
+
+    def __repr__(self) -> str:
+        return f"<Family {self.name}: {', '.join(self._versions)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.name, list(self._versions.values()))

@@ -1,0 +1,197 @@
+"""Why a value fails its contract.
+
+The engine's own error list is eager, and exponential on recursive unions. So the engine gives verdicts alone,
+and this walk goes only where a verdict is "no", follows one branch of a union, and stops at a cap.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import compress, count, islice
+from operator import not_
+from typing import TypeAlias
+
+from stipule.replies import wording
+from stipule.replies.parts import Part
+from stipule.replies.result import DataKey, Location, Violation
+from stipule.replies.unions import meant_branch
+from stipule.schema.walk import Json
+
+MAX_ERRORS = 100
+
+_FIELD_NAME = re.compile(r"\$?[A-Za-z_]{1,32}[0-9]{0,2}")
+_DECISIVE = ("const", "enum", "type")
+
+_Step: TypeAlias = Violation | tuple[Part, Json, Location]
+"""An error, or a value that is known to fail a part."""
+
+
+def explain(root: Part, value: Json) -> tuple[Violation, ...]:
+    """At least one error for a value that fails `root`, in the order of the reply."""
+    errors: dict[tuple[Location, str], Violation] = {}
+    visited: set[tuple[Part, Location]] = set()
+    stack = [_steps(root, value, ())]
+    while stack and len(errors) < MAX_ERRORS:
+        step = next(stack[-1], None)
+        if step is None:
+            stack.pop()
+        elif isinstance(step, Violation):
+            errors[step.location, step.message] = step
+        elif (place := (step[0], step[2])) not in visited:
+            visited.add(place)
+            stack.append(_steps(*step))
+    return tuple(errors.values()) or (Violation((), "schema", "does not meet the contract", value),)
+
+
+def _steps(part: Part, value: Json, location: Location) -> Iterator[_Step]:
+    if part.is_false:
+        yield Violation(location, "false", "is not allowed", value)
+    for holds, keyword, message in part.demands:
+        if not holds(value):
+            yield Violation(location, keyword, message, value)
+            if keyword in _DECISIVE:
+                return
+    if part.is_leaf:
+        return
+    if part.applies_in_place:
+        yield from _in_place(part, value, location)
+    if isinstance(value, dict):
+        yield from _members(part, value, location)
+    elif isinstance(value, list):
+        yield from _items(part, value, location)
+
+
+def _in_place(part: Part, value: Json, location: Location) -> Iterator[_Step]:
+    node = part.node
+    applying = [*part.referenced(), *part.listed("allOf")]
+    if "if" in node and (outcome := "then" if part.child("if").accepts(value) else "else") in node:
+        applying.append(part.child(outcome))
+    if isinstance(value, dict):
+        applying += [part.child("dependentSchemas", name) for name in node.get("dependentSchemas", ()) if name in value]
+    for each in applying:
+        # A link in a chain of references needs no verdict of its own: its end gets one.
+        if ("$ref" in each.node and each.stands_for) or not each.accepts(value):
+            yield each, value, location
+    for keyword in ("anyOf", "oneOf"):
+        if keyword not in node:
+            continue
+        matches = sum(branch.accepts(value) for branch in part.listed(keyword))
+        if matches == 0:
+            meant = meant_branch(part, keyword, value, location)
+            yield meant if isinstance(meant, Violation) else (meant, value, location)
+        elif matches > 1 and keyword == "oneOf":
+            yield Violation(location, keyword, f"must have exactly one of the allowed forms, not {matches}", value)
+    if "not" in node and part.child("not").accepts(value):
+        yield Violation(location, "not", wording.excluded(node["not"]), value)
+
+
+def _members(part: Part, value: dict[str, Json], location: Location) -> Iterator[_Step]:
+    node, properties = part.node, part.properties
+    for name in node.get("required", ()):
+        if name not in value:
+            yield Violation((*location, name), "required", "is required")
+    if "dependentRequired" in node:
+        for present, names in node["dependentRequired"].items():
+            for name in names if present in value else ():
+                if name not in value:
+                    yield Violation((*location, name), "dependentRequired", f"is required when {present} is given")
+    patterns = part.patterns
+    others = (
+        part.child("additionalProperties")
+        if not value.keys() <= properties.keys() and "additionalProperties" in node
+        else None
+    )
+    for name, member in value.items():
+        field = properties.get(name)
+        if field is not None and not field.accepts(member):
+            yield field, member, (*location, name)
+        for matches, each in patterns:
+            if matches(name):
+                field = each
+                if not each.accepts(member):
+                    yield each, member, (*location, name if name in properties else DataKey(name))
+        if field is None and others is not None and not others.accepts(member):
+            yield _undeclared(others, "additionalProperties", name, member, location)
+    if "propertyNames" in node:
+        rule = part.child("propertyNames")
+        for name in value:
+            if not rule.accepts(name):
+                place = (*location, name if name in properties else DataKey(name))
+                yield Violation(place, "propertyNames", f"its name {explain(rule, name)[0].message}", name)
+    if "unevaluatedProperties" in node:
+        rule = part.child("unevaluatedProperties")
+        evaluating = _evaluating(part, value)
+        for name, member in value.items():
+            if not any(_evaluates_member(each, name, each is part) for each in evaluating) and not rule.accepts(member):
+                yield _undeclared(rule, "unevaluatedProperties", name, member, location)
+
+
+def _undeclared(rule: Part, keyword: str, name: str, member: Json, location: Location) -> _Step:
+    if not rule.is_false:
+        return rule, member, (*location, DataKey(name))
+    # A key that reads as a field's name is the whole news. Any other may be data that strayed into a key.
+    return Violation(
+        (*location, name if _FIELD_NAME.fullmatch(name) else DataKey(name)), keyword, "is not allowed", member
+    )
+
+
+def _items(part: Part, value: list[Json], location: Location) -> Iterator[_Step]:
+    node, prefix = part.node, part.listed("prefixItems")
+    for index, (each, item) in enumerate(zip(prefix, value, strict=False)):
+        if not each.accepts(item):
+            yield each, item, (*location, index)
+    if "items" in node:
+        rest = part.child("items")
+        if rest.is_false and len(value) > len(prefix):
+            yield Violation(location, "items", wording.of_size("maxItems", len(prefix)), value)
+        else:
+            verdicts = map(rest.accepts, islice(value, len(prefix), None))
+            for index in compress(count(len(prefix)), map(not_, verdicts)):
+                yield rest, value[index], (*location, index)
+    if "contains" in node:
+        matches = sum(map(part.child("contains").accepts, value))
+        if matches < (least := node.get("minContains", 1)):
+            keyword = "minContains" if "minContains" in node else "contains"
+            yield Violation(location, keyword, wording.of_size("minContains", least), value)
+        if matches > node.get("maxContains", matches):
+            yield Violation(location, "maxContains", wording.of_size("maxContains", node["maxContains"]), value)
+    if "unevaluatedItems" in node:
+        rule = part.child("unevaluatedItems")
+        evaluating = _evaluating(part, value)
+        for index, item in enumerate(value):
+            if not any(_evaluates_item(each, index, item, each is part) for each in evaluating) and not rule.accepts(
+                item
+            ):
+                place = (*location, index)
+                yield (
+                    Violation(place, "unevaluatedItems", "is not allowed", item)
+                    if rule.is_false
+                    else (rule, item, place)
+                )
+
+
+def _evaluating(part: Part, value: Json) -> list[Part]:
+    """The parts whose keywords count as evaluated. One that must hold counts even if it fails: it has its own errors."""
+
+    def applying(each: Part) -> list[Part]:
+        found = each.listed("allOf")
+        for keyword in ("anyOf", "oneOf"):
+            branches = each.listed(keyword)
+            found += [branch for branch in branches if branch.accepts(value)] or branches
+        if "if" in each.node:
+            found += each.under(frozenset({"if", "then"} if each.child("if").accepts(value) else {"else"}))
+        dependent = each.node.get("dependentSchemas", ()) if isinstance(value, dict) else ()
+        return found + [each.child("dependentSchemas", name) for name in dependent if name in value]
+
+    return part.reach(applying)
+
+
+def _evaluates_member(part: Part, name: str, is_asking: bool) -> bool:
+    takes_the_rest = "additionalProperties" in part.node or (not is_asking and "unevaluatedProperties" in part.node)
+    return takes_the_rest or name in part.properties or any(matches(name) for matches, _ in part.patterns)
+
+
+def _evaluates_item(part: Part, index: int, item: Json, is_asking: bool) -> bool:
+    node = part.node
+    if "items" in node or (not is_asking and "unevaluatedItems" in node) or index < len(node.get("prefixItems", ())):
+        return True
+    return "contains" in node and part.child("contains").accepts(item)

@@ -1,0 +1,154 @@
+"""Choosing the one answer among the values in a text. Where there is doubt, there is no answer."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from stipule.replies.json5 import parse_json5, syntax_of
+from stipule.replies.outline import Outline
+from stipule.replies.result import Code, Result, Stripped
+from stipule.replies.scan import Piece, Scan, ScanError, scan
+from stipule.schema.strict_json import Flaw, JsonError, parse_json
+from stipule.schema.walk import Json
+
+CUT_OFF = "the reply ends before its JSON value does"
+
+_FOOTNOTE_OR_EMPTY = re.compile(r"[\[{]\s*[0-9]{0,3}\s*[\]}]")
+_PLACEHOLDER = re.compile(r"\.\.\.|[…|<]|:\s*(?!(?i:true|false|null|none)\b)[A-Za-z]")
+_FENCE_MARK = re.compile(r"(?:```+|~~~+)[\w+-]*")
+_WORDS = re.compile(r"\w+")
+
+
+class _Candidate(NamedTuple):
+    piece: Piece
+    text: str
+    value: Json = None
+    is_json5: bool = False
+    fault: JsonError | None = None
+
+
+def find_answer(text: str, check: Callable[[Json], Result], outline: Outline) -> Result:
+    """Raises ScanError where there is no value to judge."""
+    found = scan(text)
+    if found.unclosed is not None:
+        raise _unclosed(text, found.unclosed)
+    candidates = [_read(text, piece) for piece in found.pieces]
+    judged = [
+        (each, None if each.fault else check(each.value)) for each in candidates if not outline.is_echo(each.value)
+    ]
+    valid = [(each, result) for each, result in judged if result]
+    if len(valid) > 1 and len({_spelling(result.value) for _, result in valid}) > 1:
+        raise ScanError(Code.AMBIGUOUS, "the reply holds two different answers, and must hold one")
+    answers = [(each, result) for each, result in valid if not _is_faint(text, each, outline)]
+    tries = [(each, result) for each, result in judged if not result and _is_try(each, outline)]
+    if answers:
+        answer, verdict = answers[-1]
+        if not all(_is_superseded(each, answer) for each, _ in tries):
+            raise ScanError(
+                Code.AMBIGUOUS, "the reply holds a valid answer and a second, faulty one, and must hold one"
+            )
+    else:
+        others = [(each, result) for each, result in judged if not result and not _is_faint(text, each, outline)]
+        if not tries and not others:
+            message = "the reply holds a schema, and no answer" if len(judged) < len(candidates) else NO_JSON
+            raise ScanError(Code.NO_JSON, message)
+        answer, failure = (tries or others)[-1]
+        if failure is None:
+            assert answer.fault
+            raise _broken(text, answer.piece.start, answer.fault)
+        verdict = failure
+    verdict.stripped = _stripped(text, found, answer)
+    return verdict
+
+
+NO_JSON = "the reply holds no JSON value"
+
+
+def _read(text: str, piece: Piece) -> _Candidate:
+    source = text[piece.start : piece.end]
+    if piece.is_member:
+        return _Candidate(piece, source, fault=JsonError(Flaw.SYNTAX, "the value is a part of a larger, broken one"))
+    try:
+        return _Candidate(piece, source, parse_json(source))
+    except JsonError as error:
+        fault = error
+    if fault.flaw is Flaw.SYNTAX:
+        try:
+            return _Candidate(piece, source, parse_json5(source), is_json5=True)
+        except JsonError as error:
+            fault = fault if error.flaw is Flaw.SYNTAX else error
+    return _Candidate(piece, source, fault=fault)
+
+
+def _spelling(value: Json) -> str:
+    """Equal for equal JSON values. Python's `==` would take true for 1."""
+    whole = json.loads(json.dumps(value), parse_float=lambda text: int(n) if (n := float(text)).is_integer() else n)
+    return json.dumps(whole, sort_keys=True)
+
+
+def _is_faint(text: str, candidate: _Candidate, outline: Outline) -> bool:
+    """Whether it stands within a sentence and could be a mere `[1]`, `{}` or quotation, even if it is valid."""
+    if not (_FOOTNOTE_OR_EMPTY.fullmatch(candidate.text) or outline.is_foreign(candidate.value)):
+        return False
+    start, end, _ = candidate.piece
+    before, after = text[max(0, start - 80) : start].rpartition("\n")[2], text[end : end + 80].partition("\n")[0]
+    return bool(_FENCE_MARK.sub("", before + " " + after).strip())
+
+
+def _is_try(candidate: _Candidate, outline: Outline) -> bool:
+    return outline.is_named_in(candidate.text) if candidate.fault else outline.resembles(candidate.value)
+
+
+def _is_superseded(faulty: _Candidate, answer: _Candidate) -> bool:
+    """Whether a try came first and is surely no rival. One that cannot be read may be a different answer."""
+    if faulty.piece.start > answer.piece.start:
+        return False
+    if faulty.fault is None or faulty.fault.flaw is not Flaw.SYNTAX:
+        return True
+    is_template = faulty.text.isascii() or "“" not in faulty.text
+    is_template = is_template and bool(_PLACEHOLDER.search(syntax_of(faulty.text.replace("#", "//"))))
+    return is_template or _WORDS.findall(faulty.text) == _WORDS.findall(answer.text)
+
+
+def _unclosed(text: str, start: int) -> ScanError:
+    """An unescaped quote also leaves a value open, though the reply is whole."""
+    rest = text[start:].rstrip("`~ \t\r\n")
+    if rest.endswith(("}", "]")) and rest.replace('\\"', "").count('"') % 2:
+        try:
+            parse_json(rest)
+        except JsonError as fault:
+            if fault.flaw is not Flaw.CUT_OFF:
+                return _broken(text, start, fault)
+    return ScanError(Code.TRUNCATED, CUT_OFF)
+
+
+def _broken(text: str, start: int, fault: JsonError) -> ScanError:
+    return ScanError(*described(fault, text, start))
+
+
+def described(fault: JsonError, text: str = "", start: int = 0) -> tuple[Code, str]:
+    """The code and message for a fault in the JSON that begins at `start`."""
+    if fault.flaw is Flaw.DEPTH:
+        return Code.TOO_LARGE, fault.cause
+    if fault.line and start:
+        indent = start - text.rfind("\n", 0, start) - 1 if fault.line == 1 else 0
+        fault = JsonError(fault.flaw, fault.cause, fault.line + text.count("\n", 0, start), fault.column + indent)
+    return Code.INVALID_JSON, f"the JSON is invalid: {fault}"
+
+
+def _stripped(text: str, found: Scan, answer: _Candidate) -> tuple[Stripped, ...]:
+    around, at = [], 0
+    for start, end, *_ in sorted([*found.pieces, *found.reasoning]):
+        around.append(text[at:start])
+        at = end
+    prose, fences = _FENCE_MARK.subn("", " ".join([*around, text[at:]]))
+    present = (
+        (Stripped.BOM, text.startswith("\ufeff")),
+        (Stripped.REASONING, found.reasoning),
+        (Stripped.FENCE, fences),
+        (Stripped.PROSE, prose.lstrip("\ufeff").strip()),
+        (Stripped.OTHER_JSON, len(found.pieces) > 1),
+        (Stripped.JSON5, answer.is_json5),
+    )
+    return tuple([kind for kind, seen in present if seen])

@@ -1,0 +1,127 @@
+"""The subschemas of a contract, prepared one at a time for saying why a value fails."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from stipule.replies import wording
+from stipule.schema import pointers
+from stipule.schema.drafts import CONSTRAINTS
+from stipule.schema.engine.validation import Subschemas, compile_validator
+from stipule.schema.walk import IN_PLACE, Json, JsonSchema, Node, children, types_of
+
+Check = Callable[[Json], bool]
+
+_NOT_IN_A_LEAF = ("$ref", "required", "dependentRequired")
+
+
+class Parts:
+    def __init__(self, normal: JsonSchema) -> None:
+        self.normal = normal
+        self.engine = Subschemas(normal)
+        self._known: dict[str, Part] = {}
+
+    def at(self, pointer: str) -> "Part":
+        if pointer not in self._known:
+            self._known[pointer] = Part(self, pointer)
+        return self._known[pointer]
+
+
+class Part:
+    def __init__(self, parts: Parts, pointer: str) -> None:
+        self.parts, self.pointer = parts, pointer
+        schema = pointers.resolve(parts.normal, pointer)
+        self.is_false = schema is False
+        self.node: Node = schema if isinstance(schema, dict) else {}
+        self.is_leaf = next(children(self.node), None) is None and self.node.keys().isdisjoint(_NOT_IN_A_LEAF)
+        self.applies_in_place = "$ref" in self.node or not IN_PLACE.isdisjoint(self.node)
+
+    @cached_property
+    def accepts(self) -> Check:
+        return self.parts.engine.accepts(self.pointer)
+
+    @cached_property
+    def demands(self) -> list[tuple[Check, str, str]]:
+        """A check, the keyword and the message for each of `wording.demands`."""
+        return [
+            (compile_validator({keyword: self.node[keyword]}).is_valid, keyword, message)
+            for keyword, message in wording.demands(self.node)
+        ]
+
+    @cached_property
+    def properties(self) -> dict[str, "Part"]:
+        return {name: self.child("properties", name) for name in self.node.get("properties", ())}
+
+    @cached_property
+    def patterns(self) -> list[tuple[Check, "Part"]]:
+        return [
+            (compile_validator({"pattern": pattern}).is_valid, self.child("patternProperties", pattern))
+            for pattern in self.node.get("patternProperties", ())
+        ]
+
+    @cached_property
+    def conjuncts(self) -> list["Part"]:
+        """This part and all that must hold with it, through `$ref` and `allOf`."""
+        return self.reach(lambda part: part.listed("allOf"))
+
+    @cached_property
+    def alternatives(self) -> list["Part"]:
+        """This part and all that may describe the same value."""
+        return self.reach(lambda part: part.under(IN_PLACE - {"not"}))
+
+    @cached_property
+    def types(self) -> tuple[str, ...]:
+        return next((types_of(part.node) for part in self.conjuncts if "type" in part.node), ())
+
+    @cached_property
+    def options(self) -> list[Json] | None:
+        """The values that `const` or `enum` allows, if there is one."""
+        for part in self.conjuncts:
+            if "const" in part.node or "enum" in part.node:
+                return [part.node["const"]] if "const" in part.node else list(part.node["enum"])
+        return [None] if self.types == ("null",) else None
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.options or ()) == 1
+
+    @cached_property
+    def stands_for(self) -> list["Part"]:
+        """The parts to choose from, if this one is nothing but a reference or a union."""
+        constraints = CONSTRAINTS.intersection(self.node)
+        if len(constraints) > 1:
+            return []
+        return [*self.referenced(), *self.listed("anyOf"), *self.listed("oneOf")]
+
+    @cached_property
+    def fields(self) -> dict[str, "Part"]:
+        return {name: field for part in reversed(self.conjuncts) for name, field in part.properties.items()}
+
+    @cached_property
+    def required(self) -> list[str]:
+        return [name for part in self.conjuncts for name in part.node.get("required", ())]
+
+    @cached_property
+    def tags(self) -> dict[str, "Part"]:
+        """The fields that take listed values only."""
+        return {name: field for name, field in self.fields.items() if field.options is not None}
+
+    def child(self, *tokens: str | int) -> "Part":
+        return self.parts.at(self.pointer + pointers.join(tokens))
+
+    def listed(self, keyword: str) -> list["Part"]:
+        return [self.parts.at(f"{self.pointer}/{keyword}/{index}") for index in range(len(self.node.get(keyword, ())))]
+
+    def under(self, keywords: frozenset[str]) -> list["Part"]:
+        return [self.parts.at(self.pointer + step) for keyword, step, _ in children(self.node) if keyword in keywords]
+
+    def referenced(self) -> list["Part"]:
+        return [self.parts.at(self.node["$ref"][1:])] if "$ref" in self.node else []
+
+    def reach(self, steps: Callable[["Part"], list["Part"]]) -> list["Part"]:
+        """This part, and each that references and `steps` lead to."""
+        found, seen = [self], {self}
+        for part in found:
+            fresh = [each for each in (*part.referenced(), *steps(part)) if each not in seen]
+            seen.update(fresh)
+            found += fresh
+        return found

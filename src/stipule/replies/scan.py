@@ -1,0 +1,154 @@
+"""Finding the stretches of a text that may be JSON, in one pass.
+
+Only outermost values are found. What stands inside another value, whole or not, is never an answer.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from stipule.replies.result import Code, Stripped
+from stipule.schema.strict_json import MAX_DEPTH, TOO_DEEP
+
+MAX_BRACKETS = 1_000_000
+MAX_PIECES = 10_000
+
+_TAG = r"(?:\w{1,16}:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad)"
+_OPEN_REASONING = rf"(?i:<(?P<tag>{_TAG})(?: [^<>\n]{{0,200}})?>|\[THINK\])"
+_CLOSE_REASONING = rf"(?i:</{_TAG}\s?>|\[/THINK\])"
+_LEADING_REASONING = re.compile(rf"\s*{_OPEN_REASONING}")
+_REASONING_TAG = re.compile(rf"{_OPEN_REASONING}|(?P<close>{_CLOSE_REASONING})")
+_FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*(?:[A-Za-z][\w+./-]*[ \t]*(?=[\r\n{\[\"]))?")
+
+_QUOTES = "\"'`“”‘’„«"
+_SCALAR = r"(?:[-+.]?[0-9][\w.+-]*|true|false|null|True|False|None|NaN|-?Infinity|\.\.\.|…)"
+_OPEN_OBJECT = rf"\{{(?=\{{|\s*+(?:[}}{_QUOTES}]|\\[\"n]|/[/*]|\#|[\w$-]++\s*+:|[\w$]*+\s*+\Z))"
+_OPEN_ARRAY = rf"\[(?=\s*+(?:{_SCALAR}\s*+,\s*+)*+(?:[{{\[\"'“]|/[/*]|{_SCALAR}?\s*+(?:\]|\Z)))"
+_MARK = re.compile(
+    rf"(?=[<{{}}\[\]])(?:{_REASONING_TAG.pattern}|(?P<value>{_OPEN_OBJECT}|{_OPEN_ARRAY})|(?P<stray>[{{}}\[\]]))"
+)
+_NEXT_BRACKET = re.compile(
+    r"""(?:
+        "[^"\\]*+(?:\\.[^"\\]*+)*+"
+      | (?:(?<=[{\[])|[,:])(?:\s|//[^\n]*+|/\*.*?(?:\*/|\Z))*+'[^'\\]*+(?:\\.[^'\\]*+)*+'?
+      | (?<!\w:)//[^\n\r]*+ | /\*.*?(?:\*/|\Z)
+      | [^"{}\[\]\\/,:]++ | [/,:] | \\.?
+    )*+""",
+    re.DOTALL | re.VERBOSE,
+)
+_AFTER_A_MEMBER = re.compile(r"\s*+[,}\]]")
+_MORE_MEMBERS = re.compile(r"""\s*+,\s*+["'][^"'\n]*+["']\s*+:""")
+_KEY_BEFORE = re.compile(r"""["']\s*:\s*\Z""")
+_CUT_AT_A_FENCE = re.compile(r"(?:```|~~~)json\w?\Z", re.IGNORECASE)
+
+
+class ScanError(Exception):
+    def __init__(self, code: Code, message: str) -> None:
+        self.code, self.message = code, message
+
+
+class Piece(NamedTuple):
+    start: int
+    end: int
+    is_member: bool = False
+    """Whether what stands around it shows that it is a part of some larger, broken value."""
+
+
+@dataclass(slots=True)
+class Scan:
+    pieces: list[Piece] = field(default_factory=list)
+    reasoning: list[tuple[int, int]] = field(default_factory=list)
+    unclosed: int | None = None
+    """Where a value starts that has not ended when the text does."""
+
+
+def bare(text: str) -> tuple[int, int, tuple[Stripped, ...]]:
+    """Where the text's body stands, after any reasoning and inside one fence, and what was around it."""
+    start = int(text.startswith("\ufeff"))
+    stripped = [Stripped.BOM] if start else []
+    for _ in range(MAX_PIECES):
+        if not (opening := _LEADING_REASONING.match(text, start)):
+            break
+        start = _end_of_reasoning(text, opening)
+        if Stripped.REASONING not in stripped:
+            stripped.append(Stripped.REASONING)
+    end = len(text.rstrip())
+    start = min(end, len(text) - len(text[start:].lstrip()))
+    if (fence := _FENCE.match(text, start, end)) and text.endswith(fence[1], fence.end(), end):
+        start, end = fence.end(), len(text[:end].rstrip(fence[1][0]))
+        stripped.append(Stripped.FENCE)
+    return start, end, tuple(stripped)
+
+
+def scan(text: str) -> Scan:
+    """Raises ScanError."""
+    found = Scan()
+    at = _after_unopened_reasoning(text)
+    if at:
+        found.reasoning.append((0, at))
+    budget, open_strays = MAX_BRACKETS, 0
+    while mark := _MARK.search(text, at):
+        start, at = mark.span()
+        budget -= 1
+        if mark["stray"]:
+            open_strays = max(0, open_strays + (1 if mark["stray"] in "{[" else -1))
+        elif mark["value"]:
+            end, budget = _end_of_value(text, at, budget)
+            if end is None:
+                found.unclosed = start
+                return found
+            at = end
+            found.pieces.append(Piece(start, end, _is_member(text, start, end, open_strays)))
+        elif mark["close"]:
+            found, open_strays = Scan(reasoning=[(0, at)]), 0
+        else:
+            at = _end_of_reasoning(text, mark)
+            found.reasoning.append((start, at))
+        if budget < 0 or len(found.pieces) > MAX_PIECES:
+            limits = f"{MAX_PIECES:,} separate values or {MAX_BRACKETS:,} brackets"
+            raise ScanError(Code.TOO_LARGE, f"the reply is not one JSON value, and holds more than {limits}")
+    if _CUT_AT_A_FENCE.search(text[at:].rstrip()[-8:]):
+        raise ScanError(Code.TRUNCATED, "the reply ends where a code block begins")
+    return found
+
+
+def _after_unopened_reasoning(text: str) -> int:
+    """Some chat templates open the block themselves. No JSON string holds a line break, so a tag beside one is real."""
+    first = _REASONING_TAG.search(text) if "</" in text or "[/" in text else None
+    if (
+        first
+        and first["close"]
+        and (text.endswith("\n", 0, first.start()) or text.startswith(("\n", "\r"), first.end()))
+    ):
+        return first.end()
+    return 0
+
+
+def _end_of_reasoning(text: str, opening: re.Match[str]) -> int:
+    tag = (opening["tag"] or "").lower()
+    for found in _REASONING_TAG.finditer(text, opening.end()):
+        if found["close"] and (not tag or found["close"][2:-1].strip().lower() == tag):
+            return found.end()
+    raise ScanError(Code.TRUNCATED, "the reply ends inside its reasoning")
+
+
+def _end_of_value(text: str, at: int, budget: int) -> tuple[int | None, int]:
+    depth = 1
+    while depth and budget >= 0:
+        skipped = _NEXT_BRACKET.match(text, at)
+        assert skipped
+        at = skipped.end() + 1
+        bracket = text[at - 1 : at]
+        if bracket in '"':  # The text has ended, perhaps inside a string.
+            return None, budget
+        depth += 1 if bracket in "{[" else -1
+        budget -= 1
+        if depth > MAX_DEPTH:
+            raise ScanError(Code.TOO_LARGE, TOO_DEEP[1])
+    return at, budget
+
+
+def _is_member(text: str, start: int, end: int, open_strays: int) -> bool:
+    if not _AFTER_A_MEMBER.match(text, end):
+        return False
+    return bool(open_strays or _MORE_MEMBERS.match(text, end) or _KEY_BEFORE.search(text, max(0, start - 40), start))
