@@ -4,27 +4,45 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from stipule.contracts.ask import ask as ask
+    from stipule.contracts.ask import ask_async as ask_async
     from stipule.contracts.contract import Contract as Contract
     from stipule.contracts.diff import diff as diff
+    from stipule.contracts.family import Family as Family
     from stipule.contracts.lint import lint as lint
+    from stipule.contracts.toolset import ToolCall as ToolCall
+    from stipule.contracts.toolset import Toolset as Toolset
+    from stipule.contracts.wire import Wire as Wire
     from stipule.errors import CompileError as CompileError
     from stipule.errors import ContractError as ContractError
     from stipule.errors import StipuleError as StipuleError
     from stipule.errors import UsageError as UsageError
     from stipule.findings import Finding as Finding
     from stipule.registry.registry import Registry as Registry
+    from stipule.replies.result import Code as Code
+    from stipule.replies.result import ReplyError as ReplyError
     from stipule.replies.result import Result as Result
+    from stipule.replies.result import Violation as Violation
 
 # Names load on first use, so a service that only validates never imports the linter or the diff.
 _HOMES = {
+    "Code": "replies.result",
     "CompileError": "errors",
     "Contract": "contracts.contract",
     "ContractError": "errors",
+    "Family": "contracts.family",
     "Finding": "findings",
     "Registry": "registry.registry",
+    "ReplyError": "replies.result",
     "Result": "replies.result",
     "StipuleError": "errors",
+    "ToolCall": "contracts.toolset",
+    "Toolset": "contracts.toolset",
     "UsageError": "errors",
+    "Violation": "replies.result",
+    "Wire": "contracts.wire",
+    "ask": "contracts.ask",
+    "ask_async": "contracts.ask",
     "diff": "contracts.diff",
     "lint": "contracts.lint",
 }

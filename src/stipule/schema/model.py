@@ -12,7 +12,7 @@ from stipule.schema.document import SUFFIXES, Document
 from stipule.schema.drafts import Draft, draft_of
 from stipule.schema.engine.metaschema import metaschema_faults
 from stipule.schema.engine.validation import SchemaRefusedError, Validator, compile_validator
-from stipule.schema.normal import OWN_KEY, REFERENCES, Normalized, Origin, normalize
+from stipule.schema.normal import OWN_KEY, REFERENCES, Normalized, Origin, is_plain, normalize
 from stipule.schema.references import Loader, SchemaFile
 from stipule.schema.rules import INVALID_SCHEMA, REF_CYCLE
 from stipule.schema.walk import JsonSchema, Node, walk
@@ -82,9 +82,21 @@ class Schema:
         return self._normalized.schema
 
     @cached_property
+    def normal_nodes(self) -> list[tuple[str, Node]]:
+        """`walk(normal)`, kept."""
+        return self.nodes if self.normal is self.written else walk(self.normal)
+
+    @cached_property
     def _normalized(self) -> Normalized:
+        if all(is_plain(node) for _, node in self.nodes):
+            return Normalized(self.written, dict(self._origins or {"": Origin(Document("", self.written), "")}))
         source = self._origins[""].document if self._origins else Document("", self.written)
         return normalize(SchemaFile(source))
+
+    @property
+    def documents(self) -> list[Document]:
+        """The documents that the schema is made from, its own first."""
+        return list(dict.fromkeys(origin.document for origin in (self._origins or self._normalized.origins).values()))
 
     def origin(self, pointer: str) -> Origin:
         """The document and the pointer into it that a pointer into `written` stands for."""
@@ -105,6 +117,11 @@ class Schema:
     def finding(self, rule: Rule, message: str, pointer: str, **fields: Any) -> Finding:
         """A finding at a pointer into `written`."""
         return rule.finding(message, pointer=pointer, span=self.locate(pointer), **fields)
+
+    def finding_normal(self, rule: Rule, message: str, pointer: str, **fields: Any) -> Finding:
+        """A finding at a pointer into `normal`. It carries the pointer into the file where that part was written."""
+        document, inside = self.origin_normal(pointer)
+        return document.finding(rule, message, inside, **fields)
 
     def __reduce__(self) -> tuple[type[Self], tuple[JsonSchema]]:
         return type(self), (self.written,)  # Compiled validators do not pickle.

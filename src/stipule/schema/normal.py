@@ -15,13 +15,14 @@ from stipule.schema.document import Document
 from stipule.schema.drafts import IDENTIFIERS, Draft, in_force, respell
 from stipule.schema.references import Loader, Place, SchemaFile, resolve
 from stipule.schema.rules import LIMIT_EXCEEDED
-from stipule.schema.walk import DEFINITIONS, JsonSchema, Node, map_children
+from stipule.schema.walk import DEFINITIONS, JsonSchema, Node, map_children, walk
 
 MAX_SUBSCHEMAS = 200_000
 OWN_KEY = "x-stipule"
 REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 
 _DROPPED = IDENTIFIERS | {*DEFINITIONS, OWN_KEY}
+_REWRITTEN = _DROPPED | {*REFERENCES, "dependencies", "additionalItems"}
 _Scope: TypeAlias = tuple[tuple[str, Place], ...]
 
 
@@ -39,6 +40,11 @@ class Normalized(NamedTuple):
 def normalize(file: SchemaFile, load: Loader | None = None) -> Normalized:
     """Raises ContractError with every reference that leads nowhere."""
     return _Normalizer(file, load).run()
+
+
+def is_plain(node: Node) -> bool:
+    """Whether normalizing leaves this subschema's own keywords alone. Most contracts have no other kind."""
+    return _REWRITTEN.isdisjoint(node)
 
 
 def definition(root: JsonSchema, ref: str) -> JsonSchema:
@@ -134,3 +140,19 @@ def _enter(scope: _Scope, place: Place) -> _Scope:
     """The outermost holder of each dynamic anchor, once evaluation has reached `place`."""
     anchors = place.resource.dynamic_anchors
     return tuple(sorted((anchors | dict(scope)).items())) if anchors else scope
+
+
+def rooted_at(root: JsonSchema, part: Node) -> JsonSchema:
+    """`part` of the normal form `root`, as a normal form of its own."""
+    if isinstance(root, bool) or part is root or not any("$ref" in node for _, node in walk(part)):
+        return part
+    whole = {keyword: held for keyword, held in root.items() if keyword != "$defs"}
+    name = "root" + "_" * max(map(len, root.get("$defs", {"": ""})))
+
+    def moved(node: JsonSchema) -> JsonSchema:
+        if isinstance(node, bool):
+            return node
+        copy = map_children(node, lambda _keyword, _step, child: moved(child))
+        return copy | {"$ref": f"#/$defs/{name}"} if copy.get("$ref") == "#" else copy
+
+    return normalize(SchemaFile(Document("", moved(part | {"$defs": root.get("$defs", {}) | {name: whole}})))).schema

@@ -1,0 +1,169 @@
+"""Design lint: what makes a contract hard for any model to meet, or unsafe to act on."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from stipule.contracts.definition import Definition, Kind
+from stipule.findings import Finding
+from stipule.gate import rules
+from stipule.schema.engine.algebra import unsatisfiable_parts
+from stipule.schema.pointers import escape, parent
+from stipule.schema.reach import same_value
+from stipule.schema.walk import Node, types_of
+
+MAX_TOOLSET = 20
+
+_FILLER = frozenset(
+    ["a", "an", "the", "this", "of", "for", "to", "is", "field", "value", "property", "parameter", "string", "todo", "tbd", "fixme", "description"]
+)
+_STATUS_WORDS = frozenset(["status", "category", "priority", "severity", "sentiment", "intent", "verdict", "decision", "urgency"])
+_ESCAPES = re.compile(
+    r"unknown|other|none|unsure|unclear|uncertain|undetermined|unspecified|insufficient|abstain|ambiguous|unrelated"
+    r"|needs?.?(more|info|review|human|clarif)|not.?(sure|applicable|found|stated|enough)|cannot|no.?match|^n.?a$",
+    re.IGNORECASE,
+)
+_UNSAFE_NAMES = {
+    re.compile(names): advice
+    for names, advice in (
+        (r"(.* )?(idempotency|dedupe?|deduplication) (key|token|id)", "derive the key on the server, from the request"),
+        (
+            r"(raw )?sql( query| statement| text| string)?|where clause",
+            "take typed filters, and build the query in code",
+        ),
+        (
+            r"cmd|(shell|bash)( command| script| cmd)?|command line",
+            "offer a tool for each action, with typed arguments",
+        ),
+        (r"(.* )?(api key|(access|auth|bearer) token|secret|password)", "keep secrets on the server"),
+        (r"tenant( id)?|is admin", "take who is calling from the server's session"),
+    )
+}
+_UNSAFE_TEXT = {
+    re.compile(r"\bsql (query|statement|command)", re.IGNORECASE): "sql",
+    re.compile(r"\b(shell|bash|terminal) command|\bcommand to (run|execute)", re.IGNORECASE): "shell",
+}
+_NARROWING = frozenset({"enum", "const", "pattern", "format"})
+
+
+def design_faults(contract: Definition) -> Iterator[Finding]:
+    model = contract.model
+    if not model.normal_nodes:
+        return
+    root = model.normal_nodes[0][1]
+    if not any(node.get("description") for _, node in same_value(root, root, "", ("allOf",))):
+        purpose = "when to call this tool" if contract.kind is Kind.TOOL else "what this answer is for"
+        yield model.finding_normal(rules.MISSING_DESCRIPTION, f"nothing says {purpose}", "", help="add a `description`")
+    yield from _empty_words(contract, contract.name, "", root)
+    for pointer, node in model.normal_nodes:
+        # A condition names properties only to test them.
+        if "properties" in node and not re.search(r"/(if|then|else|not)$", pointer):
+            yield from _property_faults(contract, root, pointer, node)
+    if contract.kind is Kind.RESPONSE:
+        yield from _forced_choice(contract, root)
+    yield from _contradictions(contract)
+
+
+def _property_faults(contract: Definition, root: Node, pointer: str, holder: Node) -> Iterator[Finding]:
+    undescribed = []
+    for name, child in holder["properties"].items():
+        if isinstance(child, bool):
+            continue
+        place = f"{pointer}/properties/{escape(name)}"
+        parts = [child] if "type" in child and "$ref" not in child else [n for _, n in same_value(root, child, place)]
+        if "description" in child:
+            yield from _empty_words(contract, name, place, child)
+        elif not any("description" in part or "const" in part or len(part.get("enum", ())) == 1 for part in parts):
+            undescribed.append((name, place))
+        advice = _unsafe_advice(name, child.get("description", "")) if contract.kind is Kind.TOOL else None
+        if advice and not any("enum" in part or "const" in part for part in parts):
+            message = f"`{name}` would come from the model, which any text that it reads can steer"
+            yield contract.model.finding_normal(rules.UNSAFE_ARGUMENT, message, place, help=advice)
+        elif _is_status(name) and _is_free_text(parts):
+            message, way_out = f"`{name}` may be any text", "list its values under `enum`"
+            yield contract.model.finding_normal(rules.FREE_TEXT_STATUS, message, place, help=way_out)
+    if undescribed:
+        names = ", ".join(f"`{name}`" for name, _ in undescribed[:8])
+        more = f" and {len(undescribed) - 8} more" if len(undescribed) > 8 else ""
+        yield contract.model.finding_normal(
+            rules.MISSING_DESCRIPTION,
+            f"{names}{more} {'has' if len(undescribed) == 1 else 'have'} no description",
+            undescribed[0][1],
+            subject=f"{pointer} {sorted(name for name, _ in undescribed)}",
+            help="say what goes there, and when to use each value",
+        )
+
+
+def _empty_words(contract: Definition, name: str, pointer: str, node: Node) -> Iterator[Finding]:
+    text = node.get("description")
+    if text is not None and len(text) <= len(name) + 24 and set(_words(text)) <= _FILLER.union(_words(name)):
+        message = f"the description of `{name}` says no more than its name"
+        way_out = "say when to use it, and where its value comes from"
+        yield contract.model.finding_normal(rules.EMPTY_DESCRIPTION, message, f"{pointer}/description", help=way_out)
+
+
+def _forced_choice(contract: Definition, root: Node) -> Iterator[Finding]:
+    """One way out anywhere in the answer is enough."""
+    choices = [
+        (name, f"{pointer}/properties/{escape(name)}")
+        for pointer, holder in same_value(root, root, "", ("allOf",))
+        for name in holder.get("required", ())
+        for _, part in same_value(root, holder.get("properties", {}).get(name, True), "", ("allOf",))
+        if len(part.get("enum", ())) > 1 and all(isinstance(value, str) for value in part["enum"])
+    ]
+    if choices and not any(_offers_escape(node) for _, node in contract.model.normal_nodes):
+        name, pointer = choices[0]
+        message = f"the model must pick a `{name}` even when the input does not tell"
+        way_out = "add a value such as UNKNOWN or NEED_MORE_INFO"
+        yield contract.model.finding_normal(rules.NO_WAY_TO_SAY_UNKNOWN, message, pointer, help=way_out)
+
+
+def _offers_escape(node: Node) -> bool:
+    values = node.get("enum") or [node.get("const", "")]
+    return "null" in types_of(node) or any(value is None or _is_escape(str(value)) for value in values)
+
+
+def _contradictions(contract: Definition) -> Iterator[Finding]:
+    dead = unsatisfiable_parts(contract.model.normal)
+    # A dead part often kills those around it and those that refer to it: only the cause is worth a finding.
+    around = {above for pointer in dead for above in _ancestors(pointer)}
+    nodes = dict(contract.model.normal_nodes) if dead else {}
+    for pointer in dead:
+        if pointer not in around and nodes.get(pointer, {}).get("$ref", "#-")[1:] not in dead:
+            message = "no value can meet this schema: its constraints contradict each other"
+            way_out = "look for crossed bounds, an `enum` of another type, or a required key that is not allowed"
+            yield contract.model.finding_normal(rules.UNSATISFIABLE, message, pointer, help=way_out)
+
+
+def _ancestors(pointer: str) -> Iterator[str]:
+    while pointer:
+        yield (pointer := parent(pointer))
+
+
+def _is_free_text(parts: list[Node]) -> bool:
+    return any("string" in types_of(part) for part in parts) and all(map(_NARROWING.isdisjoint, parts))
+
+
+def _unsafe_advice(name: str, description: str) -> str | None:
+    if name in ("query", "command", "statement", "script"):
+        name = next((meant for text, meant in _UNSAFE_TEXT.items() if text.search(description)), name)
+    return _advice_by_name(name)
+
+
+@cache
+def _advice_by_name(name: str) -> str | None:
+    return next((advice for names, advice in _UNSAFE_NAMES.items() if names.fullmatch(" ".join(_words(name)))), None)
+
+
+@cache
+def _is_status(name: str) -> bool:
+    return not _STATUS_WORDS.isdisjoint(_words(name)[-1:])
+
+
+@cache
+def _is_escape(value: str) -> bool:
+    return _ESCAPES.search(value) is not None
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", text).lower())

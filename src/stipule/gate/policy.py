@@ -1,0 +1,129 @@
+"""From a diff's plain facts to severities: whom each change breaks, and whether the mode allows it."""
+
+from collections.abc import Iterator, Mapping
+
+from stipule.compat import rules as change_rules
+from stipule.compat.model import Answer, Change, DataPath, Diff, Verdict
+from stipule.contracts.definition import Definition, Kind
+from stipule.contracts.diff import diff
+from stipule.findings import Finding, Rule, Severity
+from stipule.gate import rules
+from stipule.gate.modes import DIRECTIONS, mode_of
+from stipule.registry.index import Entry
+from stipule.schema import pointers
+from stipule.schema.normal import OWN_KEY
+from stipule.schema.walk import Json
+
+_CONSEQUENCES = {
+    (Kind.RESPONSE, "backward"): "Updated readers reject replies made with the old schema, stored ones included: "
+    "update whatever asks the model first",
+    (Kind.RESPONSE, "forward"): "Readers that are not yet updated reject new replies: update every reader first",
+    (Kind.RESPONSE, "backward forward"): "Old and updated readers reject each other's replies, "
+    "so no order of deployment is safe",
+    (Kind.TOOL, "backward"): "The updated handler rejects calls made with the old schema: "
+    "update whatever sends the tool to the model first",
+    (Kind.TOOL, "forward"): "A handler that is not yet updated rejects new calls: update the handler first",
+    (Kind.TOOL, "backward forward"): "Old and updated handlers reject each other's calls, "
+    "so no order of deployment is safe",
+}
+
+
+def judge(old: Definition, new: Definition, entry: Entry | None = None, report: Diff | None = None) -> list[Finding]:
+    """Every change from `old` to `new`, under the entry's mode. The default `report` sets the version tag aside."""
+    entry = entry or Entry()
+    report = report or diff(old, new).ignoring_tag
+    return [*_setting_changes(old, new), *(_judged(change, old, new, entry) for change in report.changes)]
+
+
+def _judged(change: Change, old: Definition, new: Definition, entry: Entry) -> Finding:
+    covered = DIRECTIONS[mode_of(old, entry)]
+    answers = {"backward": change.backward, "forward": change.forward}
+    failing = {direction: answer for direction, answer in answers.items() if answer.verdict is not Verdict.COMPATIBLE}
+    if change.rule is change_rules.PROPERTY_REMOVED:
+        severity = Severity.ERROR if covered else Severity.WARNING
+        consequence = "Code that reads it would silently lose it: stop reading it first"
+    elif change.rule is change_rules.OPTIONAL_PROPERTY_ADDED and not _breaks_by_growing(change, entry, covered):
+        severity, consequence = Severity.WARNING, "Upgrade validating readers first"
+    else:
+        is_error = not covered.isdisjoint(failing) or (change.narrows and bool(covered))
+        severity = Severity.ERROR if is_error else Severity.WARNING if failing else Severity.NOTE
+        consequence = _consequence(old.kind, failing)
+    details = _evidence(change, failing, covered)
+    if severity is not Severity.NOTE and (consumers := _touched(entry.consumers, change.paths)):
+        details["consumers"] = consumers
+    way_out = f"keep {old.id} as it is and make the change in a new version, with `stipule bump {old.id}`"
+    return change.rule.finding(
+        ". ".join(filter(None, (change.message.rstrip("."), consequence))),
+        severity=severity,
+        pointer=change.new.pointer,
+        span=change.new.span,
+        contract=new.id,
+        subject=change.subject,
+        help=" ".join(filter(None, (change.hint, severity is Severity.ERROR and old.id == new.id and way_out))) or None,
+        details=details,
+    )
+
+
+def _breaks_by_growing(change: Change, entry: Entry, covered: frozenset[str]) -> bool:
+    if change.narrows:
+        return True
+    if "forward" not in covered or change.forward.verdict is Verdict.COMPATIBLE:
+        return False
+    # In an object that is not closed, old readers can only reject a key that their schema described.
+    return not change.closed or None in entry.consumers.values()
+
+
+def _consequence(kind: Kind, failing: Mapping[str, Answer]) -> str:
+    proved = [direction for direction, answer in failing.items() if answer.verdict is Verdict.BREAKING]
+    if proved:
+        return _CONSEQUENCES[kind, " ".join(proved)]
+    doubts = {"backward": "updated readers take all old data", "forward": "old readers take all new data"}
+    return f"There is no proof that {', or that '.join(map(doubts.__getitem__, failing))}" if failing else ""
+
+
+def _evidence(change: Change, failing: Mapping[str, Answer], covered: frozenset[str]) -> dict[str, Json]:
+    details: dict[str, Json] = {"path": pointers.display_path(change.path)}
+    if change.old.span:
+        details["was"] = str(change.old.span)
+    if failing:
+        details["breaks"] = list(failing)
+    for direction in sorted(failing, key=lambda each: each not in covered):
+        answer = failing[direction]
+        if answer.verdict is Verdict.BREAKING:
+            details[f"{direction}_witness" if "witness" in details else "witness"] = answer.witness
+        elif answer.reason:
+            details["undecided"] = answer.reason
+    return details
+
+
+def _touched(consumers: Mapping[str, tuple[str, ...] | None], paths: tuple[DataPath, ...]) -> list[str]:
+    def overlaps(read: str, path: DataPath) -> bool:
+        steps = zip(pointers.split(read), map(str, path), strict=False)
+        return all(ours == theirs or "*" in (ours, theirs) for ours, theirs in steps)
+
+    return [
+        name
+        for name, reads in consumers.items()
+        if reads is None or any(overlaps(read, path) for read in reads for path in paths)
+    ]
+
+
+def _setting_changes(old: Definition, new: Definition) -> Iterator[Finding]:
+    if old.kind is not new.kind:
+        yield setting_changed(rules.KIND_CHANGED, new, "kind", old.kind, new.kind)
+    # Two files that merely have different names say nothing of the name on the wire.
+    if old.name != new.name and (old.family == new.family or "name" in old.settings or "name" in new.settings):
+        yield setting_changed(rules.NAME_CHANGED, new, "name", old.name, new.name)
+    if old.kind is new.kind is Kind.TOOL and new.risk.rank < old.risk.rank:
+        yield setting_changed(rules.RISK_LOWERED, new, "risk", old.risk, new.risk)
+
+
+def setting_changed(rule: Rule, new: Definition, key: str, before: str | None, after: str | None) -> Finding:
+    return new.model.documents[0].finding(
+        rule,
+        f"`{key}` went from {before or 'nothing'} to {after or 'nothing'}",
+        f"/{OWN_KEY}/{key}",
+        contract=new.id,
+        subject=f"{before} to {after}",
+        help="undo it, or make the change in a new version",
+    )

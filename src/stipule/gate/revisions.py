@@ -1,0 +1,130 @@
+"""Which commit the gate compares with."""
+
+import json
+import os
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from stipule.registry.git import GitError, Repository
+
+_TARGET_COMMITS = ("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA")
+_TARGET_BRANCHES = (
+    "GITHUB_BASE_REF",
+    "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
+    "CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME",
+    "BITBUCKET_PR_DESTINATION_BRANCH",
+    "BUILDKITE_PULL_REQUEST_BASE_BRANCH",
+    "SYSTEM_PULLREQUEST_TARGETBRANCH",
+    "CHANGE_TARGET",
+)
+_FULL_HISTORY = "or check out the whole history (`fetch-depth: 0` on GitHub, `GIT_DEPTH: 0` on GitLab)"
+
+
+class Revision(NamedTuple):
+    commit: str | None
+    """None when there is nothing earlier, as before the first commit."""
+    description: str
+
+
+def in_ci(environment: Mapping[str, str] = os.environ) -> bool:
+    flags = ("CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD", "JENKINS_URL")
+    return any(environment.get(flag, "").lower() not in ("", "0", "false") for flag in flags)
+
+
+def named_revision(repository: Repository, name: str) -> Revision:
+    commit = repository.commit(name)
+    if commit is None:
+        branch = name.removeprefix("origin/")
+        if branch == name and repository.commit(f"origin/{name}"):
+            raise GitError(f"this clone has no revision {name}: did you mean origin/{name}?")
+        raise _missing(repository, name, None if any(mark in name for mark in "~^") else branch)
+    return Revision(commit, name)
+
+
+def usual_revision(repository: Repository) -> Revision:
+    """The base when none is named. Raises GitError, with the command that fetches it, when it cannot be read."""
+    head = repository.commit("HEAD")
+    if head is None:
+        return Revision(None, "the repository has no commit yet")
+    event = _github_event()
+    revision = _pull_request_base(repository, event) or _before_push(repository, event)
+    revision = revision or _default_branch_base(repository, event, head)
+    if revision.commit != head:
+        return revision
+    if not in_ci():
+        return Revision(head, "HEAD, for the uncommitted work")
+    if parent := repository.commit("HEAD^"):
+        return Revision(parent, "the parent of HEAD")
+    if b"\nparent " in repository.output("cat-file", "commit", head).partition(b"\n\n")[0]:
+        raise _missing(repository, "the parent of HEAD", None)
+    return Revision(None, "HEAD is the first commit")
+
+
+def _pull_request_base(repository: Repository, event: Any) -> Revision | None:
+    branch = next(filter(None, map(os.environ.get, _TARGET_BRANCHES)), "").removeprefix("refs/heads/")
+    commits = [
+        *map(os.environ.get, _TARGET_COMMITS),
+        event.get("merge_group", {}).get("base_sha"),
+        branch and f"refs/remotes/origin/{branch}",
+        event.get("pull_request", {}).get("base", {}).get("sha"),
+        branch and f"refs/heads/{branch}",
+    ]
+    names = list(filter(None, commits))
+    if not names:
+        return None
+    for name in names:
+        if (commit := repository.commit(name)) and (base := repository.merge_base(commit)):
+            return Revision(base, f"the merge base with {branch or name[:12]}, the target of this pull request")
+    raise _missing(repository, f"the merge base with {branch or names[0]}", branch or names[0])
+
+
+def _before_push(repository: Repository, event: Any) -> Revision | None:
+    is_push = os.environ.get("GITHUB_EVENT_NAME", "push") == "push"
+    before = (is_push and event.get("before")) or os.environ.get("CI_COMMIT_BEFORE_SHA", "")
+    if not before.strip("0"):  # A new branch has no commit before it.
+        return None
+    commit = repository.commit(before)
+    if commit is None:
+        raise _missing(repository, f"{before[:12]}, the commit before this push", before)
+    return Revision(commit, "the commit before this push")
+
+
+def _default_branch_base(repository: Repository, event: Any, head: str) -> Revision:
+    told = os.environ.get("CI_DEFAULT_BRANCH") or event.get("repository", {}).get("default_branch")
+    branches = [told] if told else ["HEAD", "main", "master"]
+    patterns = [f"refs/{place}/{branch}" for place in ("remotes/origin", "remotes/*", "heads") for branch in branches]
+    refs = [line.split(" ") for line in repository.run("for-each-ref", "--format=%(refname) %(symref)", *patterns)]
+    if not refs:
+        if in_ci():
+            raise _missing(repository, "the default branch", told or "main")
+        return Revision(head, "HEAD")
+
+    def preference(ref: list[str]) -> tuple[bool, bool, bool]:
+        return ref[0].startswith("refs/heads/"), not ref[0].startswith("refs/remotes/origin/"), not ref[1]
+
+    ref, points_at = min(refs, key=preference)
+    name = (points_at or ref).split("/", 2)[2]
+    base = repository.merge_base(ref)
+    if base is None:
+        raise _missing(repository, f"the merge base with {name}", name.removeprefix("origin/"))
+    return Revision(base, f"the merge base with {name}")
+
+
+def _github_event() -> Any:
+    path = os.environ.get("GITHUB_EVENT_PATH")
+    if not path:
+        return {}
+    try:
+        return {key: value for key, value in json.loads(Path(path).read_bytes()).items() if value is not None}
+    except (OSError, ValueError, AttributeError) as error:
+        raise GitError(f"cannot read the GitHub event {path}: {error}. Name the base with --against") from None
+
+
+def _missing(repository: Repository, what: str, source: str | None) -> GitError:
+    command = ["git", "fetch", *(["--unshallow"] if repository.is_shallow else []), "origin"]
+    if source:
+        is_commit = len(source) >= 40 and not source.strip("0123456789abcdef")
+        command.append(source if is_commit else f"+refs/heads/{source}:refs/remotes/origin/{source}")
+    return GitError(f"this clone does not hold {what}: run `{shlex.join(command)}`, {_FULL_HISTORY}")
