@@ -1,0 +1,120 @@
+"""Judging a vendor's reply by a contract: the stop reason first, then the text, the decoding and the whole contract."""
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Protocol
+
+from stipule.contracts.definition import Kind
+from stipule.replies.apis.interface import RawCall, Reply
+from stipule.replies.reader import Reader
+from stipule.replies.result import Code, Result, Violation, _for_the_model
+from stipule.schema.walk import Json
+from stipule.vendors.compile.errors import DecodeError
+
+if TYPE_CHECKING:
+    from stipule.contracts.contract import Contract
+    from stipule.vendors.compile.compiler import Compiled
+
+_CALL_AGAIN = "Call the tool again, with all of its arguments corrected."
+
+
+@dataclass(slots=True, repr=False)
+class Rejection(Result):
+    """A failed result whose `errors` use the contract's paths, and whose `feedback` uses those that the model saw."""
+
+    as_seen: tuple[Violation, ...] = ()
+    decoded: Any = field(default=None, compare=False)
+    """The value that broke the contract, for a fallback to mend."""
+
+    def feedback(self) -> str:
+        return Result(self.code, None, self.as_seen).feedback()
+
+
+@dataclass(slots=True, repr=False)
+class CallRejection(Rejection):
+    """The same for a tool call, which the model mends by calling again."""
+
+    advice: str = _CALL_AGAIN
+
+    def feedback(self) -> str:
+        return "\n".join(("Nothing ran:", *(f"- {_for_the_model(error)}" for error in self.as_seen), self.advice))
+
+
+class Judge(Protocol):
+    """A contract, or a wire for one."""
+
+    id: str
+    name: str
+    kind: Kind
+
+    @property
+    def reader(self) -> Reader: ...
+
+
+class Decoding:
+    """A judge that undoes what compiling did, if anything, before it applies the contract."""
+
+    def __init__(self, contract: "Contract", compiled: "Compiled | None" = None) -> None:
+        self.contract = contract
+        self.id, self.name, self.kind = contract.id, contract.name, contract.kind
+        self._codec = compiled if compiled and compiled.rewrites_values else None
+        self.reader = Reader(contract.id, self._check, compiled.schema if compiled else contract.schema)
+
+    def _check(self, sent: Json) -> Result:
+        codec = self._codec
+        try:
+            value = codec.decode(sent) if codec else sent
+        except DecodeError as error:
+            errors = (Violation(tuple(error.location), "decode", error.cause),)
+            return Rejection(Code.SCHEMA_VIOLATION, None, errors, self.id, as_seen=errors)
+        result = self.contract.check(value)
+        if result.ok:
+            return result
+        as_seen = result.errors
+        if codec:
+            as_seen = tuple(replace(each, location=codec.wire_location(each.location, sent)) for each in as_seen)
+        return Rejection(result.code, None, result.errors, self.id, as_seen=as_seen, decoded=value)
+
+
+def read_reply(reply: Reply, judge: Judge, lenient: bool = False) -> Result:
+    """The verdict on the answer in a reply. For a tool contract that is the one call of it."""
+    if reply.code is not Code.OK:
+        return Result.failure(reply.code, reply.message, contract=judge.id)
+    if judge.kind is Kind.TOOL:
+        return _only_call(reply, judge)
+    if reply.calls:
+        return Result.failure(Code.PENDING, "the model called a tool, and has not answered yet", contract=judge.id)
+    if reply.values:
+        return judge.reader.read_value(reply.values[0])
+    return judge.reader.read(reply.text, lenient=lenient)
+
+
+def read_arguments(arguments: object, judge: Judge, *, as_text: bool) -> Result:
+    """Text is read only where the API sends text, so arguments that were encoded twice are not unwrapped."""
+    reader = judge.reader
+    result = reader.read_exact(arguments) if as_text and isinstance(arguments, str) else reader.read_value(arguments)
+    if result.ok:
+        return result
+    as_seen, decoded = (result.as_seen, result.decoded) if isinstance(result, Rejection) else (result.errors, None)
+    # The reply ended properly, so arguments that stop short are the model's slip and nothing was cut off.
+    code = Code.INVALID_JSON if result.code is Code.TRUNCATED else result.code
+    return CallRejection(code, None, result.errors, judge.id, as_seen=as_seen, decoded=decoded)
+
+
+def read_call(call: RawCall, reply: Reply, judge: Judge) -> Result:
+    return read_arguments(call.arguments, judge, as_text=reply.api is not None and reply.api.arguments_are_text)
+
+
+def call_failure(code: Code, message: str, advice: str, contract: str | None = None) -> Result:
+    errors = Result.failure(code, message).errors
+    return CallRejection(code, None, errors, contract, as_seen=errors, advice=advice)
+
+
+def _only_call(reply: Reply, judge: Judge) -> Result:
+    advice = f"Call {judge.name} once."
+    if not reply.calls:
+        return call_failure(Code.NO_JSON, "the reply holds no tool call", advice, judge.id)
+    if len(reply.calls) > 1:
+        return call_failure(Code.AMBIGUOUS, "the reply holds several tool calls, and one is wanted", advice, judge.id)
+    if reply.calls[0].name != judge.name:
+        return call_failure(Code.UNKNOWN_TOOL, "the reply calls another tool", advice, judge.id)
+    return read_call(reply.calls[0], reply, judge)

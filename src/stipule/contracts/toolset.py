@@ -1,0 +1,164 @@
+"""`Toolset`: tools that are sent in one request, and the calls that come back."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from stipule.contracts.contract import Contract
+from stipule.contracts.definition import Kind
+from stipule.contracts.reading import call_failure, read_arguments, read_call
+from stipule.contracts.wire import Wire, api_for, tools_request
+from stipule.errors import UsageError
+from stipule.replies.apis.interface import Fields, RawCall, Reply
+from stipule.replies.apis.known import read_response
+from stipule.replies.result import Code, Result
+from stipule.vendors.profiles import NO_PROJECT, profile
+
+if TYPE_CHECKING:
+    from stipule.vendors.compile.compiler import Compiled
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """One call from a model. Its arguments are `result.value`, and exist only if `result.ok`."""
+
+    id: Any
+    """The model's id for the call, where the API gives one."""
+    name: str
+    result: Result
+    contract: Contract | None = None
+    """None for an unknown tool."""
+
+
+class ToolCalls(list[ToolCall]):
+    """The calls in one reply. It is empty only if the reply ended properly without any.
+
+    No call from a reply that did not end properly is ok. If such a reply has none, the list holds one with no id and
+    an empty name, whose result says what happened.
+    """
+
+    def __init__(self, calls: Iterable[ToolCall], code: Code, text: str = "", model: str | None = None) -> None:
+        super().__init__(calls)
+        self.code = code
+        """`ok` if the reply ended properly, whatever its calls hold; else why it did not."""
+        self.text = text
+        """What the model said. Empty unless the reply ended properly."""
+        self.model = model
+
+    @property
+    def ok(self) -> bool:
+        """The reply ended properly, and every call meets its contract."""
+        return self.code is Code.OK and all(call.result.ok for call in self)
+
+
+class Toolset(Mapping[str, Contract]):
+    """Tool contracts by the name that the model calls them."""
+
+    def __init__(self, name: str, contracts: Iterable[Contract]) -> None:
+        self.name = name
+        self.contracts = tuple(contracts)
+        self._by_name: dict[str, Contract] = {}
+        self._wires: dict[str, ToolsetWire] = {}
+        for contract in self.contracts:
+            if not isinstance(contract, Contract):
+                raise UsageError(f"toolset {name!r} takes contracts, not {type(contract).__name__}")
+            if contract.kind is not Kind.TOOL:
+                raise UsageError(f"{contract.id} in toolset {name!r} is no tool: set `kind: tool` under `x-stipule`")
+            if twin := self._by_name.get(contract.name):
+                raise UsageError(
+                    f"{twin.id} and {contract.id} in toolset {name!r} are both called {contract.name!r}: "
+                    "keep one, or set another `name` under `x-stipule`"
+                )
+            self._by_name[contract.name] = contract
+
+    def compile(self, target: str) -> "ToolsetWire":
+        """Raises CompileError when the target cannot carry these tools in one request."""
+        if target not in self._wires:
+            self._wires[target] = ToolsetWire(self, target)
+        return self._wires[target]
+
+    def __getitem__(self, name: str) -> Contract:
+        return self._by_name[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_name)
+
+    def __len__(self) -> int:
+        return len(self._by_name)
+
+    def __repr__(self) -> str:
+        return f"<Toolset {self.name}: {', '.join(self)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Toolset, (self.name, self.contracts)
+
+
+class ToolsetWire:
+    """A toolset compiled for one target, within the budgets that its tools share."""
+
+    def __init__(self, toolset: Toolset, target: str) -> None:
+        from stipule.vendors.compile.compiler import compile_together
+
+        contracts = toolset.contracts
+        self.toolset = toolset
+        self.profile = profile(target, next((each.profiles for each in contracts if each.profiles), NO_PROJECT))
+        self.target = self.profile.name
+        compiled = compile_together([contract.model for contract in contracts], self.profile)
+        self.wires: Mapping[str, Wire] = {
+            contract.name: _SharedWire(self, contract, each) for contract, each in zip(contracts, compiled, strict=True)
+        }
+        self.losses = [loss for wire in self.wires.values() for loss in wire.losses]
+
+    def request(self, api: str | None = None, *, force: bool | str = False, http: bool = False) -> Fields:
+        """As `Wire.request`. `force=True` demands a call of any tool, and a name demands that one."""
+        return tools_request(api_for(self.profile, api), list(self.wires.values()), force, http)
+
+    def read(self, response: object, *, api: str | None = None) -> ToolCalls:
+        """The checked calls in a vendor's response, given as a dict or as its SDK's object."""
+        return self.calls_in(read_response(response, api))
+
+    def calls_in(self, reply: Reply) -> ToolCalls:
+        if reply.code is Code.OK:
+            return ToolCalls([self._read(call, reply) for call in reply.calls], reply.code, reply.text, reply.model)
+        calls = []
+        for call in reply.calls or [RawCall(None, "", None)]:
+            contract = self.toolset.get(call.name)
+            result = Result.failure(reply.code, reply.message, contract=contract.id if contract else None)
+            calls.append(ToolCall(call.id, call.name, result, contract))
+        return ToolCalls(calls, reply.code, model=reply.model)
+
+    def check(self, name: str, arguments: object, id: Any = None) -> ToolCall:
+        """One call that came some other way. Arguments that are a `str` are read as JSON text."""
+        if (wire := self.wires.get(name)) is None:
+            return self._unknown(id, name)
+        return ToolCall(id, name, read_arguments(arguments, wire, as_text=True), wire.contract)
+
+    def _read(self, call: RawCall, reply: Reply) -> ToolCall:
+        if (wire := self.wires.get(call.name)) is None:
+            return self._unknown(call.id, call.name)
+        return ToolCall(call.id, call.name, read_call(call, reply, wire), wire.contract)
+
+    def _unknown(self, call_id: Any, name: str) -> ToolCall:
+        advice = f"The tools are: {', '.join(self.wires) or 'none'}."
+        return ToolCall(call_id, name, call_failure(Code.UNKNOWN_TOOL, "no tool has this name", advice))
+
+    def __repr__(self) -> str:
+        return f"<ToolsetWire {self.toolset.name} for {self.target}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ToolsetWire, (self.toolset, self.target)
+
+
+class _SharedWire(Wire):
+    """Shared budgets may have shaped its schema, so it is never compiled again alone."""
+
+    def __init__(self, owner: ToolsetWire, contract: Contract, compiled: "Compiled") -> None:
+        super().__init__(contract, owner.target, compiled)
+        self._owner = owner
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _member, (self._owner, self.name)
+
+
+def _member(owner: ToolsetWire, name: str) -> Wire:
+    return owner.wires[name]

@@ -1,0 +1,109 @@
+"""`Wire`: a contract compiled for one target, with the request that sends it and the way back."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from stipule.contracts.definition import Kind
+from stipule.contracts.reading import Decoding, read_reply
+from stipule.errors import UsageError, unknown_name
+from stipule.replies.apis.interface import Api, Declaration, Fields
+from stipule.replies.apis.known import api_named, read_response
+from stipule.replies.result import Result
+from stipule.schema.plain import plain_copy
+from stipule.schema.walk import Json
+from stipule.vendors.profiles import Profile, profile
+
+if TYPE_CHECKING:
+    from stipule.contracts.contract import Contract
+    from stipule.vendors.compile.compiler import Compiled
+
+_LONGEST_LABEL = 64
+
+
+class Wire(Decoding):
+    """Make one with `contract.compile(target)`. Raises CompileError when the target cannot carry the contract."""
+
+    def __init__(self, contract: "Contract", target: str, compiled: "Compiled | None" = None) -> None:
+        from stipule.vendors.compile.compiler import compile_schema
+
+        self.profile = profile(target, contract.profiles)
+        self.target = self.profile.name
+        self._compiled = compiled or compile_schema(contract.model, self.profile, contract.kind)
+        self.schema = self._compiled.schema
+        """What the vendor is sent. It is shared: never change it in place."""
+        self.losses = self._compiled.losses
+        """What the vendor will not enforce. Reading a reply still does."""
+        super().__init__(contract, self._compiled)
+
+    def encode(self, value: Json) -> Json:
+        """A value of the contract as the model would write it, for examples in a prompt. Raises EncodeError."""
+        return self._compiled.encode(value)
+
+    def decode(self, value: Json) -> Json:
+        """Undoes what compiling did, and checks nothing else: `validate` does both. Raises DecodeError."""
+        return self._compiled.decode(value)
+
+    def request(self, api: str | None = None, *, force: bool = False, http: bool = False) -> Fields:
+        """Keyword arguments for the official SDK's call, or with `http` the same as part of a raw body.
+
+        A response contract asks for structured output. A tool contract offers the tool, and `force` demands it.
+        """
+        chosen = api_for(self.profile, api)
+        if self.kind is Kind.TOOL:
+            return tools_request(chosen, [self], force, http)
+        if force:
+            raise UsageError(f"{self.id} is a response contract, and only a tool can be forced: leave `force` out")
+        request = chosen.output_request(self.declaration())
+        return chosen.http_body(request) if http else request
+
+    def read(self, response: object, *, lenient: bool = False, api: str | None = None) -> Result:
+        """The verdict on a vendor's response, given as a dict or as its SDK's object."""
+        return read_reply(read_response(response, api), self, lenient)
+
+    def parse(self, text: str | bytes, *, lenient: bool = False) -> Result:
+        """`Contract.parse`, for text that was written to `schema`."""
+        return self.reader.read(text, lenient=lenient)
+
+    def validate(self, value: object) -> Result:
+        """`Contract.validate`, for a value that was written to `schema`."""
+        return self.reader.read_value(value)
+
+    def declaration(self) -> Declaration:
+        # A response's name is only a label, so it can be made acceptable. A tool's is how calls are matched.
+        label = re.sub(r"[^A-Za-z0-9_-]", "_", self.name)[:_LONGEST_LABEL]
+        return Declaration(
+            name=self.name if self.kind is Kind.TOOL else label,
+            description=self.contract.description,
+            schema=plain_copy(self.schema),  # Some SDKs rewrite the schema that they are given.
+            strict=self.profile.strict,
+            openapi=self.profile.dialect == "openapi",
+        )
+
+    def __repr__(self) -> str:
+        return f"<Wire {self.id} for {self.target}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Wire, (self.contract, self.target)
+
+
+def api_for(target: Profile, name: str | None) -> Api:
+    """The named API, or the target's usual one."""
+    if name is None and not target.apis:
+        raise UsageError(f"the target {target.name} has no usual API: name one, such as 'openai-chat'")
+    api = api_named(target.apis[0] if name is None else name)
+    if target.dialect == "openapi" and api.name not in target.apis:
+        raise UsageError(f"{api.name} takes JSON Schema, which {target.name} is not: compile for another target")
+    return api
+
+
+def tools_request(api: Api, wires: Sequence[Wire], force: bool | str, http: bool) -> Fields:
+    names = [wire.name for wire in wires]
+    if isinstance(force, str) and force not in names:
+        raise unknown_name("tool", force, names)
+    request = api.tools_request([wire.declaration() for wire in wires]) if wires else {}
+    if force and not wires:
+        raise UsageError("there is no tool to force")
+    if force:
+        api.force(request, force if isinstance(force, str) else names[0] if len(names) == 1 else None)
+    return api.http_body(request) if http and wires else request

@@ -1,0 +1,93 @@
+"""Lines of the vendors' batch output. A line that succeeded holds an ordinary response, stop reason and all."""
+
+from typing import Any, NamedTuple
+
+from stipule.replies.apis.interface import Fields, Reply
+from stipule.replies.apis.known import api_of, read_error, read_response
+from stipule.replies.result import Code
+
+# A record with none of these keys is neither a batch line nor a response.
+_TELLING_KEYS = frozenset(
+    {"custom_id", "key", "response", "error", "recordId", "modelInput", "modelOutput", "jsonrpc"}
+    | {"choices", "output", "content", "candidates", "promptFeedback", "prompt_feedback", "steps", "stopReason"}
+)
+_GEMINI_LINE_KEYS = frozenset({"key", "response", "error", "status", "metadata", "request", "processed_time"})
+
+
+class BatchLine(NamedTuple):
+    id: str | None
+    """The caller's own id for the request."""
+    reply: Reply
+
+
+def unwrap_line(record: Any) -> BatchLine | None:
+    """The reply in a line of batch output or in a stored response. None for any other record."""
+    if not isinstance(record, dict) or _TELLING_KEYS.isdisjoint(record):
+        return None
+    for id_key, unwrap in _FORMATS:
+        if reply := unwrap(record):
+            return BatchLine(None if record.get(id_key) is None else str(record[id_key]), reply)
+    return None
+
+
+def _openai(line: Fields) -> Reply | None:
+    if "custom_id" not in line:
+        return None
+    response = line.get("response")
+    if line.get("error") and "response" in line and not isinstance(response, str):
+        return read_error(line["error"])
+    if not isinstance(response, dict) or not response.keys() & {"body", "status_code"}:
+        return read_error(line["error"]) if line.get("error") and line.keys() <= {"id", "custom_id", "error"} else None
+    reply, status = _payload(response.get("body")), response.get("status_code", 200)
+    return reply if status == 200 or (reply.code is not Code.OK and reply.reason) else Reply(Code.FAILED, status)
+
+
+def _anthropic(line: Fields) -> Reply | None:
+    result = line.get("result")
+    if "custom_id" not in line or not isinstance(result, dict) or "type" not in result:
+        return None
+    if result["type"] == "succeeded":
+        return _payload(result.get("message"))
+    error = result.get("error")
+    return read_error(error.get("error", error)) if isinstance(error, dict) else Reply(Code.FAILED, result["type"])
+
+
+def _gemini(line: Fields) -> Reply | None:
+    if not line.keys() <= _GEMINI_LINE_KEYS:
+        return None
+    response, error = line.get("response"), line.get("error") or line.get("status")
+    if isinstance(error, dict) and not response and "code" in error and "message" in error:
+        return read_error(error)
+    if not isinstance(response, dict) or not (reply := _stored(response)):
+        return None
+    return read_error(error) if error and (line.get("error") or isinstance(error, dict)) else reply
+
+
+def _bedrock(line: Fields) -> Reply | None:
+    if "modelOutput" not in line and not (line.get("error") and line.keys() & {"recordId", "modelInput"}):
+        return None
+    return read_error(line["error"]) if line.get("error") else _payload(line["modelOutput"])
+
+
+def _stored(record: Fields) -> Reply | None:
+    """A bare response. A contract's own values may have `choices` or `steps` too, so one key is not enough."""
+    if api_of(record) is None:
+        return None
+    reply = read_response(record)
+    if reply.text or reply.calls or reply.values or record.get("object") in ("response", "chat.completion"):
+        return reply
+    is_vendors_word = reply.reason and ("status" not in record or "model" in record)
+    return reply if is_vendors_word or "usageMetadata" in record else None
+
+
+def _payload(response: object) -> Reply:
+    return read_response(response if isinstance(response, dict) else {})
+
+
+_FORMATS = (
+    ("custom_id", _openai),
+    ("custom_id", _anthropic),
+    ("recordId", _bedrock),
+    ("key", _gemini),
+    ("id", _stored),
+)

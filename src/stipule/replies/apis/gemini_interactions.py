@@ -1,0 +1,127 @@
+"""Gemini Interactions: `client.interactions.create`."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from stipule.replies.apis.interface import Api, Declaration, Fields, RawCall, Reply, ToolOutput
+from stipule.replies.apis.objects import fields_of, replayed
+from stipule.replies.result import Code
+
+STATUSES = {
+    "completed": Code.OK,
+    "requires_action": Code.OK,
+    "incomplete": Code.TRUNCATED,
+    "budget_exceeded": Code.TRUNCATED,
+    "queued": Code.PENDING,
+    "in_progress": Code.PENDING,
+    "idle": Code.PENDING,
+    "requires_continuation": Code.PENDING,
+    "failed": Code.FAILED,
+    "cancelled": Code.FAILED,
+}
+_BLOCKED = [
+    "safety",
+    "recitation",
+    "language",
+    "prohibited_content",
+    "spii",
+    "blocklist",
+    "content_blocked",
+    "image_safety",
+    "image_prohibited_content",
+    "image_recitation",
+    "image_other",
+]
+_MALFORMED = ["malformed_function_call", "malformed_tool_call", "unexpected_tool_call"]
+# From https://ai.google.dev/gemini-api/docs/api-errors. Any other code counts as failed.
+ERROR_CODES = dict.fromkeys(_BLOCKED, Code.BLOCKED) | dict.fromkeys(_MALFORMED, Code.MALFORMED)
+_CONTENT_TYPES = ("text", "image", "audio", "video", "document")
+
+
+class GeminiInteractions(Api):
+    name = "gemini-interactions"
+    source = "google-genai 3.12.0, _gaos/types/interactions/, 2027-01-02"
+    stops: ClassVar[Mapping[Any, Code]] = STATUSES | ERROR_CODES
+    promising_calls = frozenset({"requires_action"})
+
+    def output_request(self, output: Declaration) -> Fields:
+        return {"response_format": {"type": "text", "mime_type": "application/json", "schema": output.schema}}
+
+    def tools_request(self, tools: Sequence[Declaration]) -> Fields:
+        return {"tools": [{"type": "function", **tool.heading(), "parameters": tool.schema} for tool in tools]}
+
+    def force(self, request: Fields, name: str | None) -> None:
+        choice = {"allowed_tools": {"mode": "any", "tools": [name]}} if name else "any"
+        request["generation_config"] = {"tool_choice": choice}
+
+    def recognises(self, response: Fields) -> bool:
+        return "steps" in response or ("status" in response and ("errors" in response or "id" in response))
+
+    def read(self, response: Fields) -> Reply:
+        texts: list[str] = []
+        calls, errors = [], list(response.get("errors") or ())
+        for step in _latest_turn(response):
+            kind = step["type"]
+            if kind == "model_output":
+                parts = map(fields_of, step.get("content") or ())
+                texts = [part["text"] for part in parts if part["type"] == "text"]
+                errors += [step["error"]] if step.get("error") else []
+            elif kind == "function_call":
+                calls.append(RawCall(step["id"], step["name"], step["arguments"]))
+        reason = response.get("status")
+        code = self.classify(reason)
+        if errors:
+            reasons = [_error_name(fields_of(error).get("code")) for error in errors]
+            known = [each for each in reasons if each in _BLOCKED] or [each for each in reasons if each in _MALFORMED]
+            if known or code in (Code.OK, Code.FAILED):
+                reason = (known or reasons)[0]
+                code = ERROR_CODES.get(reason, Code.FAILED)
+        elif code is Code.OK and response.get("steps") is None:
+            return Reply(Code.FAILED, reason, problem="the response holds neither `steps` nor `output`")
+        return Reply(code, reason, "".join(texts), calls, model=response.get("model"))
+
+    def turn(self, response: Fields) -> list[Fields]:
+        steps = response["steps"]
+        return [replayed(step) for step in steps[len(steps) - len(_latest_turn(response)) :]]
+
+    def results(self, outputs: Sequence[ToolOutput]) -> list[Fields]:
+        return [
+            {
+                "type": "function_result",
+                "call_id": each.call_id,
+                "name": each.name,
+                "result": each.text,
+                "is_error": each.is_error,
+            }
+            for each in outputs
+        ]
+
+    def user_says(self, text: str) -> Fields:
+        return {"type": "user_input", "content": [{"type": "text", "text": text}]}
+
+    def model_says(self, text: str) -> Fields:
+        return {"type": "model_output", "content": [{"type": "text", "text": text}]}
+
+    def history(self, messages: Sequence[Any]) -> list[Any]:
+        # An input is a list of content or a list of steps, never a mixture.
+        if messages and all(fields_of(each).get("type") in _CONTENT_TYPES for each in messages):
+            return [{"type": "user_input", "content": list(messages)}]
+        return list(messages)
+
+
+def _latest_turn(response: Fields) -> list[Fields]:
+    """A stored interaction also lists its input, whose calls were answered already."""
+    turn: list[Fields] = []
+    for step in map(fields_of, response.get("steps") or ()):
+        step = step["raw"] if step.get("is_unknown") else step  # The SDK's wrapper for what it cannot read.
+        if step["type"] in ("user_input", "function_result"):
+            turn.clear()
+        else:
+            turn.append(step)
+    return turn
+
+
+def _error_name(code: object) -> str:
+    """The SDK calls a code a URI, and the vendor's list has bare words."""
+    return re.split("[/#]", str(code or "error"))[-1].lower()

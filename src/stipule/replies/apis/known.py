@@ -1,0 +1,95 @@
+"""The APIs by name, and reading a response from any of them."""
+
+from typing import Any
+
+from stipule.errors import UsageError, unknown_name
+from stipule.replies.apis import gemini_interactions, openai_responses
+from stipule.replies.apis.anthropic import Anthropic
+from stipule.replies.apis.bedrock import Bedrock
+from stipule.replies.apis.gemini import Gemini
+from stipule.replies.apis.interface import Api, Fields, Reply
+from stipule.replies.apis.mcp import Mcp
+from stipule.replies.apis.objects import fields_of
+from stipule.replies.apis.openai_chat import OpenAIChat
+from stipule.replies.result import Code
+
+# The first that recognises a response reads it.
+APIS: dict[str, Api] = {
+    api.name: api
+    for api in (
+        OpenAIChat(),
+        openai_responses.OpenAIResponses(),
+        Anthropic(),
+        Gemini(),
+        Bedrock(),
+        gemini_interactions.GeminiInteractions(),
+        Mcp(),
+    )
+}
+_ERROR_CODES = openai_responses.ERROR_CODES | gemini_interactions.ERROR_CODES | {"content_filter": Code.BLOCKED}
+_BROKEN_SHAPE = (AttributeError, LookupError, TypeError)
+
+
+def api_named(name: str) -> Api:
+    if (api := APIS.get(str(name).lower())) is None:
+        raise unknown_name("API", name, APIS)
+    return api
+
+
+def api_of(response: Fields) -> Api | None:
+    for api in APIS.values():
+        if api.recognises(response):
+            return api
+    return None
+
+
+def read_response(response: object, api_name: str | None = None) -> Reply:
+    """The reply in a dict or an SDK's object. A response of no known shape gives a failed one."""
+    try:
+        fields = fields_of(response)
+    except AttributeError:
+        raise UsageError(_not_a_response(response)) from None
+    api = api_named(api_name) if api_name else api_of(fields)
+    if api is None:
+        return read_error(fields["error"]) if fields.get("error") else Reply(Code.FAILED, problem=_UNKNOWN_SHAPE)
+    try:
+        reply = api.read(fields)
+        if reply.code is Code.OK:
+            _check_whole(reply, api, fields)
+    except _BROKEN_SHAPE:
+        broken = Reply(Code.FAILED, problem=f"this is not a whole {api.name} response: a part is missing or misshapen")
+        reply = read_error(fields["error"]) if fields.get("error") else broken
+    reply.api = api
+    return reply
+
+
+def read_error(error: Any) -> Reply:
+    """The reply that a vendor's error object stands for. Its message may quote the prompt, so it is left out."""
+    fields = error if isinstance(error, dict) else {}
+    names = (fields.get(key) for key in ("code", "errorCode", "type", "status"))
+    reason = next((str(name) for name in names if name), "error")
+    return Reply(_ERROR_CODES.get(reason, Code.FAILED), reason)
+
+
+def _check_whole(reply: Reply, api: Api, fields: Fields) -> None:
+    """Catches a reply whose stop reason is good and whose other parts say otherwise."""
+    if fields.get("error"):
+        raise LookupError("error")
+    for call in reply.calls:
+        if not isinstance(call.name, str):
+            raise TypeError("name")
+    if not reply.calls and reply.reason in api.promising_calls:
+        reply.code, reply.problem = Code.MALFORMED, "the reply stopped to call a tool, but holds no call"
+
+
+_UNKNOWN_SHAPE = f"this is not a whole response of any known API ({', '.join(APIS)})"
+
+
+def _not_a_response(response: object) -> str:
+    if isinstance(response, (str, bytes, bytearray)):
+        way_out = "give a model's text to `parse`, and load an HTTP body as JSON first"
+    elif hasattr(response, "__await__"):
+        way_out = "await it first"
+    else:
+        way_out = "give the finished response, not a stream or a part of it"
+    return f"expected a vendor's response, as a dict or its SDK's object, not {type(response).__name__}: {way_out}"

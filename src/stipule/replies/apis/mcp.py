@@ -1,0 +1,63 @@
+"""The Model Context Protocol: `tools/list` entries, `tools/call` requests and their results."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from stipule.errors import UsageError
+from stipule.replies.apis.interface import Api, Declaration, Fields, RawCall, Reply, ToolOutput
+from stipule.replies.apis.objects import either, fields_of
+from stipule.replies.result import Code
+
+# A bare `content` list is not among them: it could be a model's message that lost its stop reason.
+_MARKS = frozenset(
+    {"jsonrpc", "resultType", "result_type", "isError", "is_error", "structuredContent", "structured_content"}
+)
+
+
+class Mcp(Api):
+    name = "mcp"
+    source = "mcp-types 2.4.1, revision 2026-07-28, 2027-01-02"
+    stops: ClassVar[Mapping[Any, Code]] = {"complete": Code.OK, "input_required": Code.PENDING}
+
+    def output_request(self, output: Declaration) -> Fields:
+        return {"outputSchema": output.schema}
+
+    def tools_request(self, tools: Sequence[Declaration]) -> Fields:
+        return {"tools": [{**tool.heading(), "inputSchema": tool.schema} for tool in tools]}
+
+    def force(self, request: Fields, name: str | None) -> None:
+        raise UsageError("MCP cannot force a tool, since the client chooses: leave `force` out")
+
+    def recognises(self, response: Fields) -> bool:
+        return not _MARKS.isdisjoint(response) or response.get("method") == "tools/call"
+
+    def read(self, response: Fields) -> Reply:
+        if response.get("method") == "tools/call":
+            params = fields_of(response["params"])
+            arguments = params.get("arguments")
+            call = RawCall(response.get("id"), params["name"], {} if arguments is None else arguments)
+            return Reply(Code.OK, "tools/call", calls=[call])
+        if error := response.get("error"):
+            return Reply(Code.FAILED, fields_of(error).get("code") or "error")
+        result = fields_of(response["result"]) if "jsonrpc" in response else response
+        if either(result, "isError", "is_error"):
+            return Reply(Code.FAILED, "isError")
+        reason = either(result, "resultType", "result_type") or "complete"
+        code = self.classify(reason)
+        if code is not Code.OK:
+            return Reply(code, reason)
+        if (value := either(result, "structuredContent", "structured_content")) is not None:
+            return Reply(code, reason, values=[value])
+        parts = map(fields_of, result["content"])
+        return Reply(code, reason, "\n".join([part["text"] for part in parts if part["type"] == "text"]))
+
+    def turn(self, response: Fields) -> list[Fields]:
+        raise UsageError("MCP has no conversation to add a turn to: `call` must return a model's response")
+
+    def results(self, outputs: Sequence[ToolOutput]) -> list[Fields]:
+        return [{"jsonrpc": "2.0", "id": each.call_id, "result": _call_result(each)} for each in outputs]
+
+
+def _call_result(output: ToolOutput) -> Fields:
+    result = {"resultType": "complete", "content": [{"type": "text", "text": output.text}], "isError": output.is_error}
+    return result if output.is_error else result | {"structuredContent": output.value}

@@ -1,0 +1,127 @@
+"""OpenAI Responses: `client.responses.create`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from stipule.replies.apis.interface import Api, Declaration, Fields, RawCall, Reply, ToolOutput
+from stipule.replies.apis.objects import fields_of, replayed
+from stipule.replies.result import Code
+
+STATUSES = {
+    "completed": Code.OK,
+    "incomplete": Code.TRUNCATED,
+    "queued": Code.PENDING,
+    "in_progress": Code.PENDING,
+    "failed": Code.FAILED,
+    "cancelled": Code.FAILED,
+}
+INCOMPLETE_REASONS = {
+    "max_output_tokens": Code.TRUNCATED,
+    "max_messages": Code.TRUNCATED,
+    "reasoning_deadline_exceeded": Code.TRUNCATED,
+    "content_filter": Code.BLOCKED,
+    "steered": Code.PENDING,
+}
+ERROR_CODES = {
+    "bio_policy": Code.BLOCKED,
+    "misalignment_policy_violation": Code.BLOCKED,
+    "image_content_policy_violation": Code.BLOCKED,
+} | dict.fromkeys(
+    [
+        "server_error",
+        "rate_limit_exceeded",
+        "invalid_prompt",
+        "data_residency_mismatch",
+        "vector_store_timeout",
+        "invalid_image",
+        "invalid_image_format",
+        "invalid_base64_image",
+        "invalid_image_url",
+        "image_too_large",
+        "image_too_small",
+        "image_parse_error",
+        "invalid_image_mode",
+        "image_file_too_large",
+        "unsupported_image_media_type",
+        "empty_image_file",
+        "failed_to_download_image",
+        "image_file_not_found",
+    ],
+    Code.FAILED,
+)
+# Items other than function calls that wait for the client to act.
+_OTHER_REQUESTS = frozenset(
+    {"custom_tool_call", "computer_call", "local_shell_call", "apply_patch_call", "mcp_approval_request"}
+)
+
+
+class OpenAIResponses(Api):
+    name = "openai-responses"
+    source = "openai 3.77.0, types/responses/, 2027-01-02"
+    stops: ClassVar[Mapping[Any, Code]] = STATUSES | INCOMPLETE_REASONS | ERROR_CODES
+    arguments_are_text = True
+
+    def output_request(self, output: Declaration) -> Fields:
+        shape = {"type": "json_schema", "name": output.name, "strict": output.strict, "schema": output.schema}
+        return {"text": {"format": shape}}
+
+    def tools_request(self, tools: Sequence[Declaration]) -> Fields:
+        # Left out, `strict` is tried by the server, which then makes optional properties required.
+        return {
+            "tools": [
+                {"type": "function", **tool.heading(), "parameters": tool.schema, "strict": tool.strict}
+                for tool in tools
+            ]
+        }
+
+    def force(self, request: Fields, name: str | None) -> None:
+        request["tool_choice"] = {"type": "function", "name": name} if name else "required"
+
+    def recognises(self, response: Fields) -> bool:
+        return response.get("object") == "response" or isinstance(response.get("output"), list)
+
+    def read(self, response: Fields) -> Reply:
+        reply = Reply(*self._stop(response), model=response.get("model"))
+        messages, calls = [], []
+        unfinished = refused = waiting = None
+        for item in map(fields_of, response.get("output") or ()):
+            kind = item.get("type")
+            if kind == "message":
+                parts = list(map(fields_of, item["content"]))
+                refused = refused or any(part["type"] == "refusal" for part in parts)
+                if item.get("phase") not in (None, "final_answer"):
+                    continue
+                messages.append("".join([part["text"] for part in parts if part["type"] == "output_text"]))
+            elif kind == "function_call":
+                name, namespace = item["name"], item.get("namespace")
+                # Tools are declared outside any namespace, so one inside another's is not ours.
+                name = name if namespace in (None, "", name) else f"{namespace}.{name}"
+                calls.append(RawCall(item["call_id"], name, item["arguments"]))
+            else:
+                waiting = kind if kind in _OTHER_REQUESTS else waiting
+                continue
+            if item.get("status") not in (None, "completed"):
+                unfinished = item["status"]
+        reply.text, reply.calls = "\n".join(messages), calls
+        if refused and reply.code is not Code.BLOCKED:
+            reply.code, reply.reason = Code.REFUSAL, "refusal"
+        elif reply.code is Code.OK and unfinished:
+            reply.code, reply.reason = Code.TRUNCATED, unfinished
+        elif reply.code is Code.OK and waiting and not calls:
+            reply.code, reply.reason = Code.PENDING, waiting
+        return reply
+
+    def _stop(self, response: Fields) -> tuple[Code, object]:
+        if error := response.get("error"):
+            code = fields_of(error).get("code") or "error"
+            return ERROR_CODES.get(code, Code.FAILED), code
+        status = response.get("status")
+        if reason := fields_of(response.get("incomplete_details")).get("reason"):
+            return INCOMPLETE_REASONS.get(reason, Code.FAILED), reason
+        return self.classify(status), status
+
+    def turn(self, response: Fields) -> list[Fields]:
+        return [replayed(item) for item in response["output"]]
+
+    def results(self, outputs: Sequence[ToolOutput]) -> list[Fields]:
+        return [{"type": "function_call_output", "call_id": each.call_id, "output": each.text} for each in outputs]

@@ -1,0 +1,160 @@
+"""A whole response in each API's form, signed reasoning included, for the scripted model."""
+
+import base64
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from stipule.errors import UsageError, unknown_name
+from stipule.replies.apis import gemini_interactions, openai_responses
+from stipule.replies.apis.interface import Api, Fields, RawCall
+from stipule.replies.result import Code
+
+MODEL = "scripted"
+
+_REFUSAL = "I cannot help with that."
+_REFUSES_IN_CONTENT = ("openai-chat", "openai-responses")
+
+
+class _Turn(NamedTuple):
+    number: int
+    reason: str
+    text: str
+    calls: Sequence[RawCall]
+    refusal: str | None
+
+    @property
+    def signature(self) -> str:
+        return base64.b64encode(f"signature {self.number}".encode()).decode()
+
+
+def build_response(api: Api, number: int, stop: str, text: str, calls: Sequence[RawCall]) -> Fields:
+    """`stop` is a result code or one of the API's own stop reasons."""
+    if stop == Code.REFUSAL and api.name in _REFUSES_IN_CONTENT:
+        turn = _Turn(number, _reason(api, Code.OK, bool(calls)), text, calls, _REFUSAL)
+    else:
+        turn = _Turn(number, stop if stop in api.stops else _reason(api, stop, bool(calls)), text, calls, None)
+    return _BUILDERS[api.name](turn)
+
+
+def _reason(api: Api, code: str, has_calls: bool) -> str:
+    reasons: list[str] = [reason for reason, meaning in api.stops.items() if meaning == code]
+    if code == Code.FAILED and not reasons:
+        return "unknown"
+    if not reasons:
+        raise unknown_name(f"{api.name} stop reason", code, {*api.stops, *api.stops.values()})
+    return next((reason for reason in reasons if (reason in api.promising_calls) == has_calls), reasons[0])
+
+
+def _openai_responses(turn: _Turn) -> Fields:
+    content: list[Fields] = [{"type": "output_text", "text": turn.text, "annotations": []}] if turn.text else []
+    content += [{"type": "refusal", "refusal": turn.refusal}] if turn.refusal else []
+    output = [{"type": "reasoning", "id": f"rs_{turn.number}", "summary": [], "encrypted_content": turn.signature}]
+    message = {"type": "message", "id": f"msg_{turn.number}", "role": "assistant", "status": "completed"}
+    calls = [
+        {"type": "function_call", "id": f"fc_{call_id}", "call_id": call_id, "name": name, "arguments": arguments}
+        for call_id, name, arguments in turn.calls
+    ]
+    ending: Fields = {"status": turn.reason}
+    if turn.reason in openai_responses.INCOMPLETE_REASONS:
+        ending = {"status": "incomplete", "incomplete_details": {"reason": turn.reason}}
+    elif turn.reason in openai_responses.ERROR_CODES:
+        ending = {"status": "failed", "error": {"code": turn.reason, "message": turn.reason}}
+    return {
+        "id": f"resp_{turn.number}",
+        "object": "response",
+        "created_at": 0,
+        "model": MODEL,
+        "output": [*output, *([{**message, "phase": "final_answer", "content": content}] if content else []), *calls],
+        "parallel_tool_calls": True,
+        "tool_choice": "auto",
+        "tools": [],
+        **ending,
+    }
+
+
+def _openai_chat(turn: _Turn) -> Fields:
+    message: Fields = {"role": "assistant", "content": turn.text or None, "refusal": turn.refusal}
+    if turn.calls:
+        message["tool_calls"] = [
+            {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
+            for call_id, name, arguments in turn.calls
+        ]
+    choices = [{"index": 0, "finish_reason": turn.reason, "message": message}]
+    return {"id": f"chat_{turn.number}", "object": "chat.completion", "created": 0, "model": MODEL, "choices": choices}
+
+
+def _anthropic(turn: _Turn) -> Fields:
+    return {
+        "id": f"msg_{turn.number}",
+        "type": "message",
+        "role": "assistant",
+        "model": MODEL,
+        "content": [
+            {"type": "thinking", "thinking": "", "signature": turn.signature},
+            *([{"type": "text", "text": turn.text}] if turn.text else []),
+            *({"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments} for call in turn.calls),
+        ],
+        "stop_reason": turn.reason,
+        "stop_sequence": None,
+        "usage": {"input_tokens": 0, "output_tokens": 0},
+    }
+
+
+def _gemini(turn: _Turn) -> Fields:
+    parts: list[Fields] = [{"text": turn.text}] if turn.text else []
+    parts += [{"functionCall": {"id": call.id, "name": call.name, "args": call.arguments}} for call in turn.calls]
+    if parts:
+        parts[0]["thoughtSignature"] = turn.signature
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": turn.reason}
+    return {"responseId": f"response_{turn.number}", "modelVersion": MODEL, "candidates": [candidate]}
+
+
+def _gemini_interactions(turn: _Turn) -> Fields:
+    steps = [
+        {"type": "thought", "signature": turn.signature},
+        *([{"type": "model_output", "content": [{"type": "text", "text": turn.text}]}] if turn.text else []),
+        *({"type": "function_call", **call._asdict()} for call in turn.calls),
+    ]
+    ending: Fields = {"status": turn.reason}
+    if turn.reason in gemini_interactions.ERROR_CODES:
+        ending = {"status": "failed", "errors": [{"code": turn.reason, "message": turn.reason}]}
+    return {"id": f"interaction_{turn.number}", "model": MODEL, "steps": steps, **ending}
+
+
+def _bedrock(turn: _Turn) -> Fields:
+    content = [
+        {"reasoningContent": {"reasoningText": {"text": "Thinking.", "signature": turn.signature}}},
+        *([{"text": turn.text}] if turn.text else []),
+        *({"toolUse": {"toolUseId": call.id, "name": call.name, "input": call.arguments}} for call in turn.calls),
+    ]
+    return {
+        "output": {"message": {"role": "assistant", "content": content}},
+        "stopReason": turn.reason,
+        "usage": {"inputTokens": 0, "outputTokens": 0, "totalTokens": 0},
+        "metrics": {"latencyMs": 0},
+    }
+
+
+def _mcp(turn: _Turn) -> Fields:
+    if len(turn.calls) > 1 or (turn.calls and turn.reason != "complete"):
+        raise UsageError("an MCP request holds one call and no stop reason: give each call a turn of its own")
+    if turn.calls:
+        call_id, name, arguments = turn.calls[0]
+        return {
+            "jsonrpc": "2.0",
+            "id": call_id,
+            "method": "tools/call",
+            "params": {"name": name, "arguments": arguments},
+        }
+    return {"resultType": turn.reason, "content": [{"type": "text", "text": turn.text}], "isError": False}
+
+
+_BUILDERS: dict[str, Callable[[_Turn], Fields]] = {
+    "openai-responses": _openai_responses,
+    "openai-chat": _openai_chat,
+    "anthropic": _anthropic,
+    "gemini": _gemini,
+    "gemini-interactions": _gemini_interactions,
+    "bedrock": _bedrock,
+    "mcp": _mcp,
+}

@@ -1,0 +1,100 @@
+"""A model that gives the replies you write, in any API's form, with no network."""
+
+import json
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from stipule.contracts.toolset import ToolsetWire
+from stipule.contracts.wire import Wire, api_for
+from stipule.errors import UsageError
+from stipule.replies.apis.interface import Fields, RawCall
+from stipule.replies.apis.known import api_named
+from stipule.schema.walk import Json
+from stipule.testing.responses import build_response
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """A turn that gives this value as JSON."""
+
+    value: Json
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A tool call. Arguments that are a `str` are sent as they are, so they can be broken JSON."""
+
+    name: str
+    arguments: Json = field(default_factory=dict)
+    id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Stopped:
+    """A turn that does not end properly. `reason` is a result code, or one of the API's own stop reasons."""
+
+    reason: str
+    turn: "Turn" = ""
+
+
+Turn: TypeAlias = str | dict[str, Json] | Answer | Call | Sequence[Call] | Stopped | Exception
+
+
+class ScriptedModel:
+    """Stands in for your call to a model: `model(messages)` gives the next turn, as the API's response dict.
+
+    A turn is a text, a dict or `Answer`, a `Call` or a list of them, a `Stopped` turn, or an exception to raise.
+    With `wire`, valid values are encoded as a model that saw its schema would write them.
+    """
+
+    def __init__(self, *turns: Turn, api: str | None = None, wire: Wire | ToolsetWire | None = None) -> None:
+        self._api = api_for(wire.profile, api) if wire and wire.profile.apis else api_named(api or "openai-chat")
+        self._wires = wire.wires if isinstance(wire, ToolsetWire) else {wire.name: wire} if wire else {}
+        self._answer_wire = wire if isinstance(wire, Wire) else None
+        self._calls_made = 0
+        self._responses = [
+            turn if isinstance(turn, Exception) else self._response(number, turn)
+            for number, turn in enumerate(turns, 1)
+        ]
+        self.requests: list[Any] = []
+        """The messages of each request so far."""
+
+    @property
+    def remaining(self) -> int:
+        """How many turns have not been asked for."""
+        return max(len(self._responses) - len(self.requests), 0)
+
+    def __call__(self, messages: Any = None) -> Fields:
+        self.requests.append(deepcopy(messages))
+        if len(self.requests) > len(self._responses):
+            raise UsageError(f"the model was called {len(self.requests)} times, but its script ends before that")
+        response = self._responses[len(self.requests) - 1]
+        if isinstance(response, Exception):
+            raise response
+        return response
+
+    def _response(self, number: int, turn: Turn) -> Fields:
+        stop, turn = (turn.reason, turn.turn) if isinstance(turn, Stopped) else ("ok", turn)
+        turn = Answer(turn) if isinstance(turn, dict) else [turn] if isinstance(turn, Call) else turn
+        if isinstance(turn, Answer):
+            turn = json.dumps(_encoded(self._answer_wire, turn.value), ensure_ascii=False)
+        if isinstance(turn, str):
+            return build_response(self._api, number, stop, turn, [])
+        if not isinstance(turn, (list, tuple)) or not all(isinstance(call, Call) for call in turn):
+            raise UsageError(f"turn {number} is no text, dict, Answer, Call, list of Calls, Stopped or exception")
+        return build_response(self._api, number, stop, "", [self._raw(call) for call in turn])
+
+    def _raw(self, call: Call) -> RawCall:
+        self._calls_made += 1
+        arguments = call.arguments
+        if not isinstance(arguments, str):
+            arguments = _encoded(self._wires.get(call.name), arguments)
+            arguments = json.dumps(arguments, ensure_ascii=False) if self._api.arguments_are_text else arguments
+        return RawCall(call.id or f"call_{self._calls_made}", call.name, arguments)
+
+
+def _encoded(wire: Wire | None, value: Json) -> Json:
+    """An invalid value is sent as written: encoding could drop the very fault that the test is about."""
+    return deepcopy(wire.encode(value) if wire and wire.contract.validate(value).ok else value)

@@ -1,0 +1,176 @@
+"""`Loop`: the caller's own model call and a toolbox, taking turns until the model is done."""
+
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from time import monotonic
+from typing import Any
+
+from stipule.contracts.conversation import Conversation
+from stipule.contracts.toolset import ToolCall, ToolsetWire
+from stipule.errors import UsageError
+from stipule.replies.apis.interface import Api, ToolOutput
+from stipule.replies.apis.known import api_named, read_response
+from stipule.replies.apis.objects import fields_of
+from stipule.replies.result import Code
+from stipule.tools.binding import positive
+from stipule.tools.caller import Caller
+from stipule.tools.digests import digest
+from stipule.tools.outcome import Outcome
+from stipule.tools.run import Run, RunStatus
+from stipule.tools.runners import AsyncRunner, BlockingRunner, Overdue
+from stipule.tools.toolbox import Toolbox
+
+_BLOCKING, _ASYNC = BlockingRunner(), AsyncRunner()
+
+
+class Loop:
+    """It keeps no state of a conversation, so one loop serves many callers at once.
+
+    `call(messages)` is your own request to the model, with `**tools.request(api)` in it. It may be async.
+    """
+
+    def __init__(
+        self,
+        toolbox: Toolbox,
+        tools: ToolsetWire,
+        call: Callable[[Any], Any],
+        *,
+        max_steps: int = 8,
+        timeout: float = 300,
+    ) -> None:
+        """`max_steps` caps the calls to the model. `timeout` is in seconds, for each `run` or `resume` as a whole."""
+        if not isinstance(toolbox, Toolbox) or not isinstance(tools, ToolsetWire) or not callable(call):
+            raise UsageError("write `Loop(toolbox, toolbox.toolset.compile(target), call)`")
+        if not isinstance(max_steps, int) or max_steps < 1:
+            raise UsageError("`max_steps` must be a whole number, 1 or more")
+        self.toolbox, self.tools, self.call = toolbox, tools, call
+        self.max_steps, self.timeout = max_steps, positive("timeout", timeout)
+
+    def run(self, messages: Any, caller: Caller) -> Run:
+        """`messages` is a prompt, or a list in your API's own form. An exception from `call` passes through."""
+        return _BLOCKING.run(_Turns(self, _BLOCKING, messages, caller).go_on())
+
+    async def run_async(self, messages: Any, caller: Caller) -> Run:
+        return await _Turns(self, _ASYNC, messages, caller).go_on()
+
+    def resume(self, run: Run, caller: Caller, *, confirm: bool | Sequence[bool]) -> Run:
+        """Go on with the user's answer: one for all of `run.pending`, or one for each."""
+        return _BLOCKING.run(_Turns(self, _BLOCKING, run.messages, caller).resume(run, confirm))
+
+    async def resume_async(self, run: Run, caller: Caller, *, confirm: bool | Sequence[bool]) -> Run:
+        return await _Turns(self, _ASYNC, run.messages, caller).resume(run, confirm)
+
+
+class _Turns:
+    """One stretch of a conversation, written once as a coroutine that waits only through its runner."""
+
+    def __init__(self, loop: Loop, runner: BlockingRunner | AsyncRunner, messages: Any, caller: Caller) -> None:
+        if not isinstance(caller, Caller):
+            raise UsageError("say who is calling, as in `loop.run(messages, Caller(user_id))`")
+        self._loop, self._runner = loop, runner
+        self._deadline = monotonic() + loop.timeout
+        self._caller = caller
+        self._owner = digest([loop.toolbox.name, caller.tenant, caller.id])
+        self._trace_id = caller.trace_id or secrets.token_hex(16)
+        usual = loop.tools.profile.apis or ("openai-chat",)
+        self._conversation = Conversation(messages, [api_named(name) for name in usual])
+        self._results: list[Outcome] = []
+        self._steps = 0
+        self._api: Api | None = None
+        self._model: str | None = None
+        self._response: Any = None
+
+    async def go_on(self) -> Run:
+        while self._steps < self._loop.max_steps:
+            if self._time_left() <= 0:
+                return self._end(RunStatus.TIMEOUT)
+            self._steps += 1
+            try:
+                sent = self._conversation.to_send()
+                self._response = await self._runner.call(self._loop.call, (sent,), self._time_left())
+            except Overdue:
+                return self._end(RunStatus.TIMEOUT)
+            if (end := await self._take_turn()) is not None:
+                return end
+        return self._end(RunStatus.MAX_STEPS)
+
+    async def resume(self, run: Run, confirm: bool | Sequence[bool]) -> Run:
+        if run.status is not RunStatus.PAUSED or run.api is None:
+            raise UsageError(f"only a paused run can be resumed, and this one is {run.status}")
+        if run.owner != self._owner:
+            raise UsageError("this run belongs to another caller or toolbox: resume it as the caller who began it")
+        answers = [confirm] * len(run.pending) if isinstance(confirm, bool) else confirm
+        if not isinstance(answers, (list, tuple)) or [type(each) for each in answers] != [bool] * len(run.pending):
+            raise UsageError(f"`confirm` must be True, False, or a list of {len(run.pending)} of them")
+        self._api, self._model, self._steps, self._trace_id = api_named(run.api), run.model, run.steps, run.trace_id
+        remaining = iter(answers)
+        for outcome in run.results:
+            if outcome.confirmation:
+                answered = await self._answer(outcome.confirmation.token, next(remaining))
+                outcome = replace(answered, id=outcome.id, name=outcome.name)
+            self._results.append(outcome)
+        self._send(self._api, self._results[-run.unsent :])
+        return await self.go_on()
+
+    async def _take_turn(self) -> Run | None:
+        """Acts on the latest response. None means that the model is to be called again."""
+        reply = read_response(self._response)
+        calls = self._loop.tools.calls_in(reply)
+        api = self._api = reply.api
+        self._model = reply.model if isinstance(reply.model, str) else None
+        is_interrupted = api and reply.code is Code.PENDING and reply.reason in api.resent_to_go_on and not reply.calls
+        if api is None or not (reply.code is Code.OK or is_interrupted):
+            self._results += await self._run_all(calls if reply.calls else [])  # Each is refused, and audited.
+            return self._end(RunStatus.BAD_REPLY, code=reply.code)
+        if is_interrupted or calls or reply.text.strip():
+            self._conversation.add(api, api.turn(fields_of(self._response)))
+        if is_interrupted:
+            return None
+        if not calls:
+            return self._end(RunStatus.DONE, text=reply.text)
+        outcomes = await self._run_all(calls)
+        self._results += outcomes
+        if any(outcome.confirmation for outcome in outcomes):
+            # A turn's calls must be answered together, so all of them wait for the user.
+            return self._end(RunStatus.PAUSED, unsent=len(outcomes))
+        self._send(api, outcomes)
+        return None
+
+    def _send(self, api: Api, outcomes: Sequence[Outcome]) -> None:
+        outputs = [ToolOutput(each.id, each.name, each.content, not each.ok) for each in outcomes]
+        self._conversation.add(api, api.results(outputs))
+
+    async def _run_all(self, calls: Sequence[ToolCall]) -> list[Outcome]:
+        toolbox, caller = self._loop.toolbox, self._audited_caller()
+        if self._runner is _ASYNC:
+            return await toolbox.run_all_async(calls, caller, timeout=self._time_left())
+        return toolbox.run_all(calls, caller, timeout=self._time_left())
+
+    async def _answer(self, token: str, confirmed: bool) -> Outcome:
+        toolbox, caller, left = self._loop.toolbox, self._audited_caller(), self._time_left()
+        if self._runner is _BLOCKING:
+            return toolbox.confirm(token, caller, timeout=left) if confirmed else toolbox.decline(token, caller)
+        if confirmed:
+            return await toolbox.confirm_async(token, caller, timeout=left)
+        return await toolbox.decline_async(token, caller)
+
+    def _audited_caller(self) -> Caller:
+        return replace(self._caller, trace_id=self._trace_id, model=self._caller.model or self._model)
+
+    def _time_left(self) -> float:
+        return self._deadline - monotonic()
+
+    def _end(self, status: RunStatus, **fields: Any) -> Run:
+        return Run(
+            status=status,
+            steps=self._steps,
+            results=tuple(self._results),
+            messages=self._conversation.messages,
+            response=self._response,
+            trace_id=self._trace_id,
+            api=self._api.name if self._api else None,
+            model=self._model,
+            owner=self._owner,
+            **fields,
+        )
