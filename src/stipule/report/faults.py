@@ -11,7 +11,10 @@ from stipule.report.model import distinct
 MAX_VALUE_CHARACTERS = 2000
 """Longer values are cut in reports for people. The JSON format has them whole."""
 
-_ORDER = {key: rank for rank, key in enumerate(("path", "breaks", "witness", "was", "consumers"))}
+_ORDER = {
+    key: rank
+    for rank, key in enumerate(("path", "breaks", "witness", "forward_witness", "backward_witness", "was", "consumers"))
+}
 
 
 class Fact(NamedTuple):
@@ -20,7 +23,7 @@ class Fact(NamedTuple):
 
     @property
     def is_code(self) -> bool:
-        return self.label in ("path", "witness", "was", "replay", "fingerprint")
+        return self.label in ("path", "was", "replay", "fingerprint") or "witness" in self.label
 
     def __str__(self) -> str:
         return f"{self.label}: {self.text}"
@@ -112,7 +115,7 @@ def with_unique_ids(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]
 def _facts(finding: Finding, fingerprints: bool) -> Iterator[Fact]:
     for key in sorted(finding.details, key=lambda key: _ORDER.get(key, len(_ORDER))):
         value = finding.details[key]
-        if key == "witness" or value not in (None, "", [], ()):  # null and "" are witnesses like any other.
+        if key.endswith("witness") or value not in (None, "", [], ()):  # null and "" are witnesses like any other.
             yield Fact(key.replace("_", " "), _spell(key, value))
     if finding.help:
         yield Fact("help", finding.help)
@@ -121,9 +124,13 @@ def _facts(finding: Finding, fingerprints: bool) -> Iterator[Fact]:
 
 
 def _spell(key: str, value: Any) -> str:
-    if key != "witness" and isinstance(value, str):
+    if not key.endswith("witness") and isinstance(value, str):
         return value
-    if key != "witness" and isinstance(value, (list, tuple)) and all(isinstance(item, str) for item in value):
+    if (
+        not key.endswith("witness")
+        and isinstance(value, (list, tuple))
+        and all(isinstance(item, str) for item in value)
+    ):
         text = ", ".join(value)
     else:
         text = json_text(value)

@@ -15,7 +15,7 @@ MAX_SECTION_BYTES = 300_000
 """For each severity, which keeps the whole under the 1 MiB past which GitHub drops a job summary."""
 
 _MARKS = {Severity.ERROR: "❌", Severity.WARNING: "⚠️", Severity.NOTE: "✅", None: "✅"}
-_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=[\w+-]+:)|^[#+=-]|(?<=^\d)[.)]")
+_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=[\w+-]+:)|^[#+=-]|(?<=\d)[.)](?= |$)")
 # GitHub makes links, mentions and issue references of such words even when they are escaped, but not in code.
 _AS_CODE = re.compile(r"`([^`]+)`|(?<![^\s`])([^\s`]*?(?:://|www\.|@\w|#\d)[^\s`]*)")
 

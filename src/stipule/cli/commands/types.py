@@ -1,0 +1,52 @@
+"""`stipule types`."""
+
+from difflib import unified_diff
+from pathlib import Path
+
+import click
+
+from stipule.adopt.typed_code import HEADER, python_types, same_code
+from stipule.cli.project import complete_ids, open_registry, root_option
+from stipule.errors import UsageError
+from stipule.files import write_file
+from stipule.report.escaping import visible
+
+
+@click.command("types")
+@click.argument("ids", metavar="[ID]...", nargs=-1, shell_complete=complete_ids)
+@click.option("--pydantic", is_flag=True, help="Make pydantic models, not TypedDicts.")
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if the --output file is out of date.")
+@root_option
+def command(ids: tuple[str, ...], pydantic: bool, output: Path | None, check: bool) -> int:
+    """Print Python types for contracts: all of them, or those named.
+
+    The contract ticket_v1 gives the class TicketV1. Needs the `types` extra.
+
+    \b
+    Example:
+      stipule types --output app/contract_types.py
+      stipule types --output app/contract_types.py --check
+    """
+    if check and output is None:
+        raise UsageError("--check needs --output FILE: the file to compare with")
+    registry = open_registry()
+    contracts = [registry[each] for each in sorted(set(ids))] or registry.load_all()
+    code = python_types(contracts, pydantic=pydantic)
+    if output is None:
+        click.echo(code, nl=False)
+        return 0
+    present = output.read_text("utf-8-sig", errors="replace") if output.is_file() else ""
+    if same_code(present, code):
+        click.echo(f"{output} is up to date.")
+        return 0
+    if check:
+        for line in unified_diff(present.splitlines(), code.splitlines(), str(output), "contracts", lineterm=""):
+            click.echo(visible(line))
+        click.echo(f"{output} is {'out of date' if present else 'missing'}: run this again without --check.")
+        return 1
+    if present.strip() and HEADER not in present:
+        raise UsageError(f"{output} was not written by `stipule types`: move it away or choose another name")
+    write_file(output, code, replace=True)
+    click.echo(f"Wrote {output}.")
+    return 0
