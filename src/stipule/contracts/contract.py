@@ -9,8 +9,9 @@ from jiter import from_json
 from stipule.contracts.definition import Definition
 from stipule.replies.overflow import refuses_infinity
 from stipule.replies.result import Code, Result, Value, Violation
+from stipule.schema.model import Schema
 from stipule.schema.strict_json import MAX_REPLY_BYTES, finite_check
-from stipule.schema.walk import Json
+from stipule.schema.walk import Json, Node
 
 if TYPE_CHECKING:
     from stipule.contracts.wire import Wire
@@ -25,7 +26,9 @@ _blank: Callable[[type[Result]], Result] = object.__new__
 class Contract(Definition, Generic[Value]):
     """One version of a response or tool contract. It pickles, and threads and forks may share it."""
 
-    _accepts: Callable[[Json], bool] | None = None
+    def __init__(self, contract_id: str, model: Schema, settings: Node | None = None) -> None:
+        super().__init__(contract_id, model, settings)
+        self._accepts: Callable[[Json], bool] | None = None
 
     def parse(self, text: str | bytes | None, *, lenient: bool = False) -> Result[Value]:
         """Judge a model's text: one JSON value, bare or in one code fence, after any closed reasoning block.
@@ -37,7 +40,7 @@ class Contract(Definition, Generic[Value]):
             data: Any = text.encode() if type(text) is str else text
             if len(data) > MAX_REPLY_BYTES:
                 raise ValueError
-            value = from_json(data, allow_inf_nan=False, catch_duplicate_keys=True, cache_mode="keys")
+            value = from_json(data, allow_inf_nan=False, catch_duplicate_keys=True)
         except (ValueError, TypeError):
             pass
         else:

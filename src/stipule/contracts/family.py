@@ -16,7 +16,7 @@ class Family(Mapping[str, Contract]):
     """The versions by id. `result.contract` says which one judged a reply. None is ever picked by trial."""
 
     def __init__(self, name: str, contracts: Iterable[Contract]) -> None:
-        self.name = name
+        self.id = self.name = name
         self._versions = {each.id: each for each in sorted(contracts, key=lambda each: each.version or 0)}
         if not self._versions:
             raise UsageError(f"the family {name!r} has no live version")
@@ -26,18 +26,19 @@ class Family(Mapping[str, Contract]):
                 f"the versions of {name!r} cannot be told apart, since {', '.join(untagged)} has no version tag: "
                 f"give it a required property with `const: {untagged[0]}`, or use one version by its id"
             )
+        self.kind = next(reversed(self._versions.values())).kind
         self._tags = list(dict.fromkeys(each.tag for each in reversed(self._versions.values()) if each.tag))
 
     def parse(self, text: str | bytes | None, *, lenient: bool = False) -> Result:
         """Like `Contract.parse`, by the version that the reply names."""
-        return self._reader.read(text, lenient=lenient)
+        return self.reader.read(text, lenient=lenient)
 
     def validate(self, value: object) -> Result:
         """Like `Contract.validate`, by the version that the value names."""
-        return self._reader.read_value(value)
+        return self.reader.read_value(value)
 
     @cached_property
-    def _reader(self) -> Reader:
+    def reader(self) -> Reader:
         return Reader(self.name, self._check, *(each.model.normal for each in self._versions.values()))
 
     def _check(self, value: Json) -> Result:

@@ -170,7 +170,7 @@ def _items(part: Part, value: list[Json], location: Location) -> Iterator[_Step]
 
 
 def _evaluating(part: Part, value: Json) -> list[Part]:
-    """The parts whose keywords count as evaluated. One that must hold counts even if it fails: it has its own errors."""
+    """The parts whose keywords evaluate the value. One that must hold counts though it fails: it has its errors."""
 
     def applying(each: Part) -> list[Part]:
         found = each.listed("allOf")

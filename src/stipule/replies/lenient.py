@@ -13,10 +13,12 @@ from stipule.schema.strict_json import Flaw, JsonError, parse_json
 from stipule.schema.walk import Json
 
 CUT_OFF = "the reply ends before its JSON value does"
+NO_JSON = "the reply holds no JSON value"
 
 _FOOTNOTE_OR_EMPTY = re.compile(r"[\[{]\s*[0-9]{0,3}\s*[\]}]")
 _PLACEHOLDER = re.compile(r"\.\.\.|[…|<]|:\s*(?!(?i:true|false|null|none)\b)[A-Za-z]")
 _FENCE_MARK = re.compile(r"(?:```+|~~~+)[\w+-]*")
+_USUAL_MARKS = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "#": "//"})
 _WORDS = re.compile(r"\w+")
 
 
@@ -62,9 +64,6 @@ def find_answer(text: str, check: Callable[[Json], Result], outline: Outline) ->
     return verdict
 
 
-NO_JSON = "the reply holds no JSON value"
-
-
 def _read(text: str, piece: Piece) -> _Candidate:
     source = text[piece.start : piece.end]
     if piece.is_member:
@@ -106,9 +105,9 @@ def _is_superseded(faulty: _Candidate, answer: _Candidate) -> bool:
         return False
     if faulty.fault is None or faulty.fault.flaw is not Flaw.SYNTAX:
         return True
-    is_template = faulty.text.isascii() or "“" not in faulty.text
-    is_template = is_template and bool(_PLACEHOLDER.search(syntax_of(faulty.text.replace("#", "//"))))
-    return is_template or _WORDS.findall(faulty.text) == _WORDS.findall(answer.text)
+    if _PLACEHOLDER.search(syntax_of(faulty.text.translate(_USUAL_MARKS))):
+        return True
+    return _WORDS.findall(faulty.text) == _WORDS.findall(answer.text)
 
 
 def _unclosed(text: str, start: int) -> ScanError:

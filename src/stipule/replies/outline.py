@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from stipule.schema import pointers
 from stipule.schema.drafts import ANNOTATIONS, CONSTRAINTS, IDENTIFIERS
@@ -11,6 +12,7 @@ _TOWARDS_FIELDS = IN_PLACE - {"not"} | {"items", "prefixItems"}
 _KEYWORDS = CONSTRAINTS | ANNOTATIONS | IDENTIFIERS | {*DEFINITIONS, "nullable", "propertyOrdering"}
 _SCHEMA_SIGNS = frozenset({"$schema", "properties", "items", "type", "$ref", "enum", "const", "anyOf", "oneOf"})
 _TYPE_NAMES = ("object", "array", "string", "number", "integer", "boolean", "null")
+_SCHEMA_TEXT = re.compile(r"""properties["']?\s*:\s*\{\s*["']?[\w$-]++["']?\s*:\s*\{""")
 _WORD = re.compile(r"[\w$-]+")
 
 
@@ -29,7 +31,8 @@ class Outline:
                     self.types.update(name.lower() for name in types_of(node))
                     waiting += [child for keyword, _, child in children(node) if keyword in _TOWARDS_FIELDS]
                     if (target := pointers.from_ref(node.get("$ref", ""))) is not None:
-                        waiting.append(pointers.resolve(root, target))
+                        with suppress(LookupError):  # Under an inner `$id` it counts from there.
+                            waiting.append(pointers.resolve(root, target))
 
     def is_echo(self, value: Json) -> bool:
         """Whether the value is a schema, where the answer is not meant to be one."""
@@ -64,7 +67,9 @@ class Outline:
         """`resembles`, for text that cannot be parsed."""
         if not self.names:
             return self.resembles({} if text.startswith("{") else [])
-        return ":" in text and not self.names.isdisjoint(map(_folded, _WORD.findall(text)))
+        if ":" not in text or ("properties" not in self.names and _SCHEMA_TEXT.search(text)):
+            return False
+        return not self.names.isdisjoint(map(_folded, _WORD.findall(text)))
 
 
 def _folded(name: str) -> str:

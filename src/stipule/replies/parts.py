@@ -37,7 +37,7 @@ class Part:
 
     @cached_property
     def accepts(self) -> Check:
-        return self.parts.engine.accepts(self.pointer)
+        return self.parts.engine.accepts(self.pointer) if self.node else lambda _: not self.is_false
 
     @cached_property
     def demands(self) -> list[tuple[Check, str, str]]:

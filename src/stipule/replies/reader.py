@@ -12,14 +12,14 @@ from stipule.replies.scan import ScanError, bare
 from stipule.schema.strict_json import LONE_SURROGATE, MAX_REPLY_BYTES, Flaw, JsonError, parse_json
 from stipule.schema.walk import Json, JsonSchema, walk
 
-_HINT = " (lenient=True reads such replies)"
+LENIENT_HINT = " (lenient=True reads such replies)"
 
 
 class Reader:
     """`check` judges a value that is known to be plain JSON. `schemas` say what an answer looks like."""
 
     def __init__(self, contract_id: str, check: Callable[[Json], Result], *schemas: JsonSchema) -> None:
-        self._contract, self._check, self._schemas = contract_id, check, schemas
+        self._contract, self.check, self._schemas = contract_id, check, schemas
 
     def read(self, text: str | bytes | None, *, lenient: bool = False) -> Result:
         """One JSON value, bare or fenced, after any reasoning. If `lenient`, the one answer anywhere in the text."""
@@ -39,7 +39,7 @@ class Reader:
             if not decoded.strip():
                 return self._failure(Code.NO_JSON, NO_JSON)
             return self._failure(*((Code.TRUNCATED, CUT_OFF) if fault.flaw is Flaw.CUT_OFF else described(fault)))
-        return self._check(value)
+        return self.check(value)
 
     def read_value(self, value: object) -> Result:
         """A Python object, which must be made of JSON's own types."""
@@ -53,32 +53,34 @@ class Reader:
             )
             error = Violation(location[::-1], Code.INVALID_JSON.value, fault.cause)
             return Result(Code.INVALID_JSON, None, (error,), self._contract)
-        return self._check(plain)
+        return self.check(plain)
 
     def _read(self, text: str, lenient: bool) -> Result:
         start, end, stripped = bare(text)
-        try:
-            value = parse_json(text[start:end])
-        except JsonError as error:
-            fault = error
-        else:
-            result = self._check(value)
-            result.stripped = stripped
-            return result
-        if fault.flaw is Flaw.CUT_OFF and text.startswith(('"', "{", "["), start, end):
-            return self._failure(Code.TRUNCATED, CUT_OFF)
-        if fault.flaw not in (Flaw.SYNTAX, Flaw.TRAILING, Flaw.CUT_OFF):
-            return self._failure(*described(fault, text, start))
-        found = find_answer(text, self._check, self._outline)
-        if lenient:
+        body, fault = text[start:end], None
+        if not lenient or _may_be_whole(body):
+            try:
+                result = self.check(parse_json(body))
+            except JsonError as error:
+                fault = error
+            else:
+                result.stripped = stripped
+                return result
+            if fault.flaw is Flaw.CUT_OFF and body.startswith(('"', "{", "[")):
+                return self._failure(Code.TRUNCATED, CUT_OFF)
+            if fault.flaw not in (Flaw.SYNTAX, Flaw.TRAILING, Flaw.CUT_OFF):
+                return self._failure(*described(fault, text, start))
+        # The default mode searches too, but only to name the failure.
+        found = find_answer(text, self.check, self._outline)
+        if lenient or fault is None:
             return found
         if Stripped.PROSE in found.stripped or Stripped.OTHER_JSON in found.stripped:
             message = "the reply holds other text around its JSON value"
         elif Stripped.JSON5 in found.stripped:
             message = described(fault, text, start)[1]
         else:
-            message = "the JSON value must come last, bare or in one closed code fence"
-        refusal = Violation((), Code.INVALID_JSON.value, message + _HINT, hint=_HINT)
+            message = "the JSON value must be all of the reply, bare or in one closed code fence"
+        refusal = Violation((), Code.INVALID_JSON.value, message + LENIENT_HINT, hint=LENIENT_HINT)
         return Result(Code.INVALID_JSON, None, (refusal,), self._contract)
 
     def _failure(self, code: Code, message: str) -> Result:
@@ -91,6 +93,11 @@ class Reader:
     @cached_property
     def _declared(self) -> set[str]:
         return {name for schema in self._schemas for _, node in walk(schema) for name in node.get("properties", ())}
+
+
+def _may_be_whole(body: str) -> bool:
+    """Spares most messy replies a parse that is sure to fail."""
+    return body.endswith("}") if body.startswith("{") else body[:1] in '["-0123456789tfn'
 
 
 def _decoded(text: str | bytes | None) -> str:

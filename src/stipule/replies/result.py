@@ -1,5 +1,6 @@
 """`Result`: the verdict on one reply."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
@@ -77,9 +78,13 @@ class Violation:
         return pointers.join(self.location)
 
     @property
+    def safe_location(self) -> Location:
+        return tuple("*" if isinstance(token, DataKey) else token for token in self.location)
+
+    @property
     def safe_path(self) -> str:
         """The path with `[*]` for each key that is data."""
-        return pointers.display_path("*" if isinstance(token, DataKey) else token for token in self.location)
+        return pointers.display_path(self.safe_location)
 
     @property
     def general_path(self) -> str:
@@ -135,10 +140,8 @@ class Result(Generic[Value]):
         """
         if self.ok:
             return ""
-        lines = "".join(f"- {_for_the_model(error)}\n" for error in self.errors)
-        return (
-            f"Your answer cannot be used:\n{lines}Send the whole corrected answer as one JSON value, and nothing else."
-        )
+        advice = "Send the whole corrected answer as one JSON value, and nothing else."
+        return f"Your answer cannot be used:\n{feedback_lines(self.errors)}{advice}"
 
     def __bool__(self) -> bool:
         return self.ok
@@ -158,6 +161,11 @@ class ReplyError(StipuleError):
     def __str__(self) -> str:
         subject = f"the reply to {self.result.contract}" if self.result.contract else "the reply"
         return "\n  ".join((f"{subject} cannot be used ({self.code})", *map(str, self.errors)))
+
+
+def feedback_lines(errors: Iterable[Violation]) -> str:
+    """The errors as a list for the model to read."""
+    return "".join(f"- {_for_the_model(error)}\n" for error in errors)
 
 
 def _for_the_model(error: Violation) -> str:

@@ -20,16 +20,20 @@ _LEADING_REASONING = re.compile(rf"\s*{_OPEN_REASONING}")
 _REASONING_TAG = re.compile(rf"{_OPEN_REASONING}|(?P<close>{_CLOSE_REASONING})")
 _FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*(?:[A-Za-z][\w+./-]*[ \t]*(?=[\r\n{\[\"]))?")
 
-_QUOTES = "\"'`“”‘’„«"
+_QUOTES = "\"'“”‘’„«"
 _SCALAR = r"(?:[-+.]?[0-9][\w.+-]*|true|false|null|True|False|None|NaN|-?Infinity|\.\.\.|…)"
-_OPEN_OBJECT = rf"\{{(?=\{{|\s*+(?:[}}{_QUOTES}]|\\[\"n]|/[/*]|\#|[\w$-]++\s*+:|[\w$]*+\s*+\Z))"
+_OPEN_OBJECT = rf"\{{(?=\{{\{{\{{|\{{?\s*+(?:[}}{_QUOTES}]|\\[\"n]|/[/*]|\#|`?[\w$-]++`?\s*+:|[\w$]*+\s*+\Z))"
 _OPEN_ARRAY = rf"\[(?=\s*+(?:{_SCALAR}\s*+,\s*+)*+(?:[{{\[\"'“]|/[/*]|{_SCALAR}?\s*+(?:\]|\Z)))"
+_QUOTED_BRACKET = r"""(?:(?<=")[{\[]"|(?<=')[{\[]')[\s.,;)]"""
 _MARK = re.compile(
-    rf"(?=[<{{}}\[\]])(?:{_REASONING_TAG.pattern}|(?P<value>{_OPEN_OBJECT}|{_OPEN_ARRAY})|(?P<stray>[{{}}\[\]]))"
+    rf"(?=[<{{}}\[\]])(?:{_REASONING_TAG.pattern}|"
+    rf"(?P<value>(?!{_QUOTED_BRACKET})(?:{_OPEN_OBJECT}|{_OPEN_ARRAY}))|(?P<stray>[{{}}\[\]]))"
 )
+_MAYBE_MARK = re.compile(r"[<{}\[\]]")
 _NEXT_BRACKET = re.compile(
     r"""(?:
         "[^"\\]*+(?:\\.[^"\\]*+)*+"
+      | [^"{}\[\]\\/,:'\s][^"{}\[\]\\/,:]*+ | [,:]\s*+(?![/'])
       | (?:(?<=[{\[])|[,:])(?:\s|//[^\n]*+|/\*.*?(?:\*/|\Z))*+'[^'\\]*+(?:\\.[^'\\]*+)*+'?
       | (?<!\w:)//[^\n\r]*+ | /\*.*?(?:\*/|\Z)
       | [^"{}\[\]\\/,:]++ | [/,:] | \\.?
@@ -87,7 +91,7 @@ def scan(text: str) -> Scan:
     if at:
         found.reasoning.append((0, at))
     budget, open_strays = MAX_BRACKETS, 0
-    while mark := _MARK.search(text, at):
+    while (near := _MAYBE_MARK.search(text, at)) and (mark := _MARK.search(text, near.start())):
         start, at = mark.span()
         budget -= 1
         if mark["stray"]:

@@ -8,7 +8,7 @@ import jsonschema_rs
 
 from stipule.schema.drafts import Draft, draft_of
 from stipule.schema.pointers import join, to_ref
-from stipule.schema.walk import Json, JsonSchema
+from stipule.schema.walk import Json, JsonSchema, walk
 
 Validator: TypeAlias = jsonschema_rs.Validator
 
@@ -35,22 +35,20 @@ def known_formats(draft: Draft = Draft.V2020) -> frozenset[str]:
     return frozenset(jsonschema_rs.known_formats(_CLASSES[draft][1]))
 
 
-def compile_validator(schema: JsonSchema, registry: jsonschema_rs.Registry | None = None) -> Validator:
+def compile_validator(schema: JsonSchema) -> Validator:
     """A validator for a self-contained schema. Raises SchemaRefusedError."""
     draft = draft_of(schema) or Draft.V2020
     build = _CLASSES[draft][0]
-    options: dict[str, Any] = {
-        "offline": True,
-        "validate_formats": True,
-        "formats": _later_formats(draft),
-        "registry": registry,
-    }
+    options: dict[str, Any] = {"offline": True, "validate_formats": True, "formats": _later_formats(draft)}
     try:
         try:
             return build(schema, pattern_options=_LINEAR_REGEX, **options)
         except jsonschema_rs.ValidationError:
             # Only lookaround and backreferences need the backtracking regex engine.
-            return build(schema, **options)
+            build(schema, **options)  # Any other fault is told in the author's own words.
+        from stipule.schema.engine.backtracking import KEYWORDS, guarded
+
+        return build(guarded(schema), keywords=KEYWORDS, **options)
     except jsonschema_rs.ValidationError as error:
         raise SchemaRefusedError(error.message, join(error.instance_path)) from None
     except (ValueError, jsonschema_rs.ReferencingError) as error:
@@ -61,10 +59,22 @@ class Subschemas:
     """Verdicts for the parts of one schema in normal form, each compiled when it is asked for."""
 
     def __init__(self, normal: JsonSchema) -> None:
-        self._registry = jsonschema_rs.Registry([(_ROOT, normal)])
+        self._options: dict[str, Any] = {"pattern_options": _LINEAR_REGEX}
+        self._moved: dict[str, str] = {}
+        try:
+            jsonschema_rs.Draft202012Validator(normal, offline=True, **self._options)
+        except jsonschema_rs.ValidationError:
+            from stipule.schema.engine.backtracking import KEYWORDS, guarded
+
+            before, normal = walk(normal), guarded(normal)
+            self._moved = {old: new for (old, _), (new, _) in zip(before, walk(normal), strict=True)}
+            self._options = {"keywords": KEYWORDS}
+        self._options["registry"] = jsonschema_rs.Registry([(_ROOT, normal)])
 
     def accepts(self, pointer: str) -> Callable[[Json], bool]:
-        return compile_validator({"$ref": _ROOT + to_ref(pointer)}, registry=self._registry).is_valid
+        """The check of the subschema at `pointer`, which must be an object."""
+        part = {"$ref": _ROOT + to_ref(self._moved.get(pointer, pointer))}
+        return jsonschema_rs.Draft202012Validator(part, offline=True, validate_formats=True, **self._options).is_valid
 
 
 @cache

@@ -1,0 +1,199 @@
+"""`stipule validate`: check stored replies."""
+
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count, islice
+from pathlib import Path
+from typing import BinaryIO, cast
+
+import click
+
+from stipule.cli.output import Output, report_options
+from stipule.cli.project import complete_ids, open_contract, open_registry, root_option
+from stipule.contracts.bulk import BlockJudge, Judged
+from stipule.contracts.reading import Judge
+from stipule.errors import UnknownNameError, UsageError
+from stipule.findings import Finding
+from stipule.replies.bulk import summary
+from stipule.replies.bulk.blocks import BLOCK_BYTES, Block, read_blocks
+from stipule.replies.bulk.fields import Field
+from stipule.replies.bulk.tally import Failure, Tally
+from stipule.report.model import Report
+
+_IN_LINES = {"auto": None, "text": False, "json": False, "jsonl": True}
+_LISTED_FOR_PEOPLE, _LISTED_FOR_PROGRAMS = 100, 1000
+
+
+@click.command("validate")
+@click.argument("contract", metavar="ID", shell_complete=complete_ids)
+@click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path(exists=True, dir_okay=False, allow_dash=True))
+@click.option(
+    "--input-format",
+    type=click.Choice(tuple(_IN_LINES), case_sensitive=False),
+    default="auto",
+    help="One reply a file (text, json) or a line (jsonl). Default: by the file's name, else by its content.",
+)
+@click.option("--field", help="Where each record holds the reply, as in llm.output or /llm/output.")
+@click.option("--lenient", is_flag=True, help="Find the answer among prose, and read JSON5.")
+@click.option("--target", help="The replies were written to the schema compiled for this target: decode them first.")
+@click.option("--no-unwrap", is_flag=True, help="Take a line that looks like a vendor's response as the reply itself.")
+@click.option("--jobs", "-j", type=click.IntRange(1, 256), default=1, metavar="N", help="Processes to use. Default: 1.")
+@click.option(
+    "--failures",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write every failed reply, with its text and its errors, to this JSON Lines file.",
+)
+@click.option("--force", is_flag=True, help="Replace the failures file if it exists.")
+@click.option(
+    "--max-findings",
+    type=click.IntRange(1),
+    metavar="N",
+    help=f"Findings to list. All are counted. Default: {_LISTED_FOR_PEOPLE} as text, else {_LISTED_FOR_PROGRAMS}.",
+)
+@click.option("--top", type=click.IntRange(1), default=5, metavar="N", help="Length of each ranking. Default: 5.")
+@click.option("--show-values", is_flag=True, help="Show the value at fault, and keys that are data, in each finding.")
+@click.option("--stdin-filename", default="<stdin>", metavar="NAME", help="The name that standard input goes by.")
+@report_options
+@root_option
+def command(
+    contract: str,
+    files: Sequence[str],
+    input_format: str,
+    field: str | None,
+    lenient: bool,
+    target: str | None,
+    no_unwrap: bool,
+    jobs: int,
+    failures: Path | None,
+    force: bool,
+    max_findings: int | None,
+    top: int,
+    show_values: bool,
+    stdin_filename: str,
+    output: Output,
+) -> int:
+    """Check replies against a contract: text, JSON, JSON Lines or a vendor's batch output, gzip or not.
+
+    ID is a contract's id or file, or a family's name. Without FILE, or with -, standard input is read.
+    A bad reply is a finding, and the run goes on.
+
+    \b
+    Example:
+      stipule validate ticket_classification_v1 replies.jsonl.gz --field llm.output --jobs 2
+    """
+    if not files and sys.stdin.isatty():
+        raise UsageError("there is nothing to check: name a file of replies, or pipe some in")
+    files = files or ("-",)
+    for written in (failures, output.file):
+        if written and written.exists() and any(name != "-" and written.samefile(name) for name in files):
+            raise UsageError(f"{written} is one of the inputs: write to another file")
+    judge = _judge(contract, target)
+    most = max_findings or (_LISTED_FOR_PEOPLE if output.format == "text" else _LISTED_FOR_PROGRAMS)
+    work = BlockJudge(
+        judge=judge,
+        lenient=lenient,
+        field=None if field is None else Field(field),
+        unwrap=not no_unwrap,
+        most_failures=None if failures else most,
+    )
+    tally, findings, listed = Tally(), list[Finding](), 0
+    with _failures_file(failures, force) as keep, _progress(files) as advance:
+        blocks = _blocks(files, stdin_filename, _IN_LINES[input_format], advance)
+        for file, failure in _failures(_judged(work, blocks, jobs), tally):
+            keep(file, failure)
+            if room := most - len(findings):
+                findings += islice(summary.findings_of(file, failure, judge.id, show_values), room)
+                listed += 1
+        if not tally.replies:
+            raise UsageError(f"{', '.join(stdin_filename if name == '-' else name for name in files)} holds no reply")
+    remarks = summary.remarks_of(tally, top)
+    if listed < tally.failed:
+        rest = f"{failures} holds them all" if failures else "raise --max-findings, or write them all with --failures"
+        remarks.insert(0, f"Only the first {listed:,} of the failed replies are listed: {rest}.")
+    report = Report(
+        command="validate",
+        findings=findings,
+        remarks=remarks,
+        facts=summary.facts_of(tally, top),
+        summary=summary.closing_line(tally, judge.id),
+        text=[f"{each.file}:{each.line}: {each.details['code']}: {each.message}" for each in findings],
+    )
+    return output.emit(report)
+
+
+def _judge(name: str, target: str | None) -> Judge:
+    try:
+        contract = open_contract(name)
+    except UnknownNameError:
+        if target or not (registry := open_registry()).versions(name):
+            raise
+        return registry.family(name)
+    return contract.compile(target) if target else contract
+
+
+def _blocks(
+    files: Sequence[str], stdin_name: str, in_lines: bool | None, advance: Callable[[int], None]
+) -> Iterator[Block]:
+    for name in files:
+        with click.open_file(name, "rb") as stream:
+            done = 0
+            for block in read_blocks(stdin_name if name == "-" else name, cast(BinaryIO, stream), in_lines):
+                yield block
+                step = stream.tell() - done if stream.seekable() else len(block.data)
+                advance(step)
+                done += step
+
+
+def _judged(work: BlockJudge, blocks: Iterable[Block], jobs: int) -> Iterator[Judged]:
+    if jobs == 1:
+        return map(work, blocks)
+    from stipule.replies.bulk.workers import in_processes
+
+    return in_processes(work, blocks, jobs)
+
+
+def _failures(blocks: Iterable[Judged], tally: Tally) -> Iterator[tuple[str, Failure]]:
+    """Adds each block to the tally, and gives its failures with their lines counted from the start of the file."""
+    lines_before = 0
+    for block in blocks:
+        if block.is_first:
+            lines_before = 0
+        tally.add(block.tally)
+        for failure in block.failures:
+            yield block.file, failure._replace(line=lines_before + failure.line)
+        lines_before += block.lines
+
+
+@contextmanager
+def _progress(files: Sequence[str]) -> Iterator[Callable[[int], None]]:
+    """A bar of bytes read, on a terminal only. A pipe has no length, so its bar merely moves."""
+    size = None if "-" in files else sum(map(os.path.getsize, files)) or None
+    hidden = not sys.stderr.isatty() or (size is not None and size <= BLOCK_BYTES)
+    with click.progressbar(count(), length=size, label="Checking", file=sys.stderr, hidden=hidden) as bar:
+        yield bar.update
+
+
+@contextmanager
+def _failures_file(path: Path | None, force: bool) -> Iterator[Callable[[str, Failure], object]]:
+    """The file appears only when the run is complete, and only its owner may read it."""
+    if path is None:
+        yield lambda file, failure: None
+        return
+    if path.exists() and not (force and path.is_file()):
+        raise UsageError(f"{path} already exists: choose another name, or replace it with --force")
+    real = path.resolve()
+    try:
+        real.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, draft = tempfile.mkstemp(prefix=f".{real.name}.", dir=real.parent)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}. Choose a place that you can write to") from error
+    try:
+        with open(descriptor, "w", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
+            yield lambda *failed: stream.write(json.dumps(summary.failure_record(*failed), ensure_ascii=False) + "\n")
+        os.replace(draft, real)
+    finally:
+        Path(draft).unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Many replies at once, in constant memory."""

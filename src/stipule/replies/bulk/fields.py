@@ -1,0 +1,21 @@
+"""Reaching the reply inside a log record."""
+
+import re
+
+from stipule.schema import pointers
+from stipule.schema.walk import Json
+
+
+class Field:
+    """Named as `output`, `llm.choices[0].text`, `$.llm.output` or `/llm/output`."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        tokens = re.findall(r"[^.\[\]]+", re.sub(r"^\$(?![^.\[])", "", name))
+        self._pointer = name if name.startswith("/") else pointers.join(tokens)
+
+    def of(self, record: Json) -> Json:
+        """Raises LookupError. A key that is spelt with the dots, as log attributes often are, comes first."""
+        if isinstance(record, dict) and self.name in record:
+            return record[self.name]
+        return pointers.resolve(record, self._pointer)

@@ -1,0 +1,99 @@
+"""Guards for a schema that the linear regex engine refuses.
+
+One lookahead puts the whole schema on the backtracking engine, which takes quadratic time over lookarounds and
+reads `\\b` as Unicode. So each pattern that either fault touches is moved to a matcher that has neither.
+"""
+
+import re
+from functools import lru_cache
+from itertools import takewhile
+from typing import Any
+
+import jsonschema_rs
+
+from stipule.schema import patterns
+from stipule.schema.engine.automaton import Automaton, Test, TooComplexError
+from stipule.schema.patterns import Feature, read_pattern
+from stipule.schema.walk import JsonSchema, map_children, walk
+
+MAX_BACKTRACKED_LENGTH = 10_000
+
+_KEYWORD = "x-stipule-pattern"
+_BACKTRACKED = frozenset({Feature.LOOKAHEAD, Feature.LOOKBEHIND, Feature.BACKREFERENCE})
+_CLASS_OR_ESCAPE = re.compile(r"\[(?:[^\]\\]|\\.)*\]|\\.", re.DOTALL)
+_WORD = "[0-9A-Za-z_]"
+_BOUNDARIES = {
+    r"\b": f"(?:(?<={_WORD})(?!{_WORD})|(?<!{_WORD})(?={_WORD}))",
+    r"\B": f"(?:(?<={_WORD})(?={_WORD})|(?<!{_WORD})(?!{_WORD}))",
+}
+# Spends the backtrack limit on purpose. The engine then fails the whole value, even under `not` or `if`.
+_GIVE_UP_IF_LONG = rf"^(?=[\s\S]{{{MAX_BACKTRACKED_LENGTH + 1}}})(?:(?=[\s\S])|(?![^\s\S])){{40}}(?![\s\S])"
+
+
+class _PatternKeyword:
+    def __init__(self, parent_schema: dict[str, Any], value: Any, schema_path: list[str | int]) -> None:
+        self._matches = _linear_matcher(value)
+
+    def validate(self, instance: Any) -> None:
+        if isinstance(instance, str) and not (self._matches and self._matches(instance)):
+            raise ValueError("does not match the pattern")
+
+
+KEYWORDS: dict[str, Any] = {_KEYWORD: _PatternKeyword}
+"""What the engine needs to run a guarded schema."""
+
+
+def guarded(schema: JsonSchema) -> JsonSchema:
+    """The same schema for the backtracking engine. Only keys of `patternProperties` move."""
+    keys_are_named = any("/patternProperties/" in str(node.get("$ref")) for _, node in walk(schema))
+
+    def guard(node: JsonSchema) -> JsonSchema:
+        if isinstance(node, bool):
+            return node
+        node = map_children(node, lambda _keyword, _step, child: guard(child))
+        if "pattern" in node and _is_at_risk(source := node["pattern"]):
+            del node["pattern"]
+            node |= {_KEYWORD: source} if _linear_matcher(source) else {"pattern": _bounded(source)}
+        if "patternProperties" in node and not keys_are_named:
+            node["patternProperties"] = {_bounded(key): held for key, held in node["patternProperties"].items()}
+        return node
+
+    return guard(schema)
+
+
+def _is_at_risk(source: str) -> bool:
+    features = read_pattern(source).features
+    return Feature.WORD_BOUNDARY in features or not _BACKTRACKED.isdisjoint(features)
+
+
+@lru_cache(maxsize=256)
+def _linear_matcher(source: str) -> Test | None:
+    pattern = read_pattern(source)
+    try:
+        if _BACKTRACKED.isdisjoint(pattern.features):
+            return _engine_matcher(source)
+        return Automaton(pattern.tree, _engine_matcher).search if pattern.tree and pattern.exact else None
+    except (TooComplexError, jsonschema_rs.ValidationError):
+        return None
+
+
+@lru_cache(maxsize=256)
+def _engine_matcher(source: str) -> Test:
+    linear = jsonschema_rs.RegexOptions()
+    return jsonschema_rs.Draft202012Validator({"pattern": source}, offline=True, pattern_options=linear).is_valid
+
+
+def _bounded(source: str) -> str:
+    """A pattern that has to stay on the backtracking engine: with an ASCII `\\b`, and a limit if it could be slow."""
+    if not _is_at_risk(source):
+        return source
+    ascii_only = _CLASS_OR_ESCAPE.sub(lambda found: _BOUNDARIES.get(found[0], found[0]), source)
+    return ascii_only if _looks_only_at_the_start(source) else f"{_GIVE_UP_IF_LONG}|(?:{ascii_only})"
+
+
+def _looks_only_at_the_start(source: str) -> bool:
+    pattern = read_pattern(source)
+    if not (pattern.anchored_start and isinstance(pattern.tree, patterns.Sequence)):
+        return False
+    leading = takewhile(lambda part: isinstance(part, (patterns.Anchor, patterns.Look)), pattern.tree.parts)
+    return sum(isinstance(part, patterns.Look) for part in leading) == len(re.findall(r"\(\?<?[=!]", source))
