@@ -35,7 +35,9 @@ class _Commands(click.Group):
             result = super().invoke(ctx)
             sys.stdout.flush()
         except StipuleError as error:
-            click.echo(f"error: {error}", err=True)
+            from stipule.report.escaping import visible
+
+            click.echo("\n".join(map(visible, f"error: {error}".split("\n"))), err=True)
             ctx.exit(2)
         except BrokenPipeError:
             # The reader left, as `head` does. Python would complain again when it flushes at exit.

@@ -14,10 +14,8 @@ from stipule.schema.walk import Node, types_of
 
 MAX_TOOLSET = 20
 
-_FILLER = frozenset(
-    ["a", "an", "the", "this", "of", "for", "to", "is", "field", "value", "property", "parameter", "string", "todo", "tbd", "fixme", "description"]
-)
-_STATUS_WORDS = frozenset(["status", "category", "priority", "severity", "sentiment", "intent", "verdict", "decision", "urgency"])
+_FILLER = frozenset({"a", "an", "the", "this", "of", "field", "value", "description", "string", "todo", "tbd", "fixme"})
+_STATUS_WORDS = frozenset({"status", "category", "priority", "severity", "sentiment", "intent", "verdict", "urgency"})
 _ESCAPES = re.compile(
     r"unknown|other|none|unsure|unclear|uncertain|undetermined|unspecified|insufficient|abstain|ambiguous|unrelated"
     r"|needs?.?(more|info|review|human|clarif)|not.?(sure|applicable|found|stated|enough)|cannot|no.?match|^n.?a$",

@@ -37,6 +37,10 @@ def write_bundle(contracts: Iterable[Contract], index: Index, profiles: Mapping[
     return json.dumps(bundle, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
+def is_bundle(data: bytes) -> bool:
+    return FORMAT_KEY.encode() in data[:64]
+
+
 def read_bundle(name: str, data: bytes) -> Contents:
     try:
         bundle = jiter.from_json(data.decode("utf-8-sig").encode(), allow_inf_nan=False)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from stipule.contracts.contract import Contract
-from stipule.errors import ContractError, unknown_name
+from stipule.errors import ContractError, UsageError, unknown_name
 from stipule.findings import Span
 from stipule.registry.index import INDEX_NAMES, Index
 from stipule.registry.rules import DUPLICATE_ID
@@ -17,6 +17,7 @@ from stipule.schema.references import SchemaFile
 from stipule.schema.rules import INVALID_SETTING
 
 PROFILES_FOLDER = "registry/vendors"
+EDITOR_FOLDER = "registry/editor"
 
 
 def stem(name: str) -> str:
@@ -47,6 +48,14 @@ class Project:
             if not is_shared:
                 files.setdefault(stem(name), []).append(name)
         return dict(sorted(files.items()))
+
+    def require_contracts(self, place: str) -> None:
+        """Matching nothing is never a pass."""
+        if not self.files:
+            raise UsageError(
+                f"no contracts under {', '.join(self.index.paths)} in {place}: "
+                "name the project's root, set `paths` in registry/index.yaml, or start one with `stipule init`"
+            )
 
     @property
     def shared_files(self) -> list[str]:
@@ -128,7 +137,7 @@ class Project:
     @cached_property
     def _listing(self) -> dict[str, bool]:
         """Whether each schema file under the index's paths holds shared definitions."""
-        excluded = [*map(_clean, self.index.exclude), *INDEX_NAMES, PROFILES_FOLDER, "registry/*.schema.json"]
+        excluded = [*map(_clean, self.index.exclude), *INDEX_NAMES, PROFILES_FOLDER, EDITOR_FOLDER]
         is_excluded = re.compile("|".join(map(_glob_expression, excluded))).match
         return {name: shared for name, shared in self._listed() if has_schema_suffix(name) and not is_excluded(name)}
 

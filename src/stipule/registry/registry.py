@@ -52,11 +52,7 @@ class Registry(Mapping[str, Contract]):
     @classmethod
     def over(cls, project: "Project", place: str) -> Self:
         """A registry that reads each of the project's contracts when it is first asked for."""
-        if not project.files:
-            raise UsageError(
-                f"no contracts under {', '.join(project.index.paths)} in {place}: "
-                "name the project's root, set `paths` in registry/index.yaml, or start one with `stipule init`"
-            )
+        project.require_contracts(place)
         return cls(Contents(project.files, project.contract, project.index, project.profiles))
 
     def load_all(self) -> list[Contract]:

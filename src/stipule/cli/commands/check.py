@@ -1,0 +1,77 @@
+"""`stipule check`: the gate."""
+
+from pathlib import Path
+
+import click
+
+from stipule.cli.output import Output, report_options
+from stipule.cli.project import open_project, project_root, root_option
+from stipule.errors import UsageError
+from stipule.gate.base import NO_BASE, find_base
+from stipule.gate.check import Outcome, check
+from stipule.gate.waivers import is_adoptable, with_waiver_line
+from stipule.registry.index import INDEX_NAMES
+from stipule.registry.project import Project
+from stipule.report.model import Report, counted, reaches
+
+
+@click.command("check")
+@click.option("--against", metavar="REV_OR_DIR", help="The base: a git revision or a folder. Default: the merge base.")
+@click.option("--no-base", is_flag=True, help="Compare with nothing, and so look for no breaking changes.")
+@click.option(
+    "--write-waivers",
+    is_flag=True,
+    help="Add a waiver to the index for each of today's vendor and design errors and warnings.",
+)
+@root_option
+@report_options
+def command(against: str | None, no_base: bool, write_waivers: bool, output: Output) -> int:
+    """Run the gate before a merge.
+
+    Contracts are well formed, their examples hold, their targets accept them, and nothing released broke.
+
+    \b
+    Example:
+      stipule check --against origin/main
+    """
+    if no_base and against is not None:
+        raise UsageError("--against and --no-base exclude each other: give one of them")
+    root, project = project_root(), open_project()
+    project.require_contracts(str(root))
+    base = NO_BASE if no_base else find_base(root, project, against)
+    outcome = check(project, base)
+    remarks = [base.remark]
+    if write_waivers:
+        remarks.append(_write_waivers(root, project, outcome))
+        outcome = check(open_project(), base)
+    if not any(outcome.checked.values()) and not project.index.targets:
+        remarks.append("No vendor was checked: list some under `targets` in registry/index.yaml.")
+    if any("since" in finding.details for finding in outcome.findings):
+        remarks.append("A new version is compared with the one before it apart from the version tag.")
+    if outcome.waived:
+        remarks.append(f"{counted(len(outcome.waived), 'finding')} waived.")
+    findings = [with_waiver_line(each) if reaches(each.severity, output.fail_on) else each for each in outcome.findings]
+    waived = [
+        {"fingerprint": finding.fingerprint, "rule": finding.rule, "contract": finding.contract, "reason": reason}
+        for finding, reason in outcome.waived
+    ]
+    facts = {"base": base.commit or (against if base.project else None), "waived": waived}
+    return output.emit(
+        Report(command="check", findings=findings, root=root, checked=outcome.checked, remarks=remarks, facts=facts)
+    )
+
+
+def _write_waivers(root: Path, project: Project, outcome: Outcome) -> str:
+    from stipule.registry.scaffold import add_to_index
+
+    adopted = {finding.fingerprint: finding for finding in outcome.findings if is_adoptable(finding)}
+    waivers = [
+        {
+            "finding": fingerprint,
+            "reason": " ".join(filter(None, ("Predates the gate:", each.rule, each.contract, each.target))),
+        }
+        for fingerprint, each in adopted.items()
+    ]
+    if waivers:
+        add_to_index(root, project.index, "waivers", waivers)
+    return f"Wrote {counted(len(waivers), 'waiver')} to {project.index.document.name or INDEX_NAMES[0]}."

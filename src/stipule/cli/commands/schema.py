@@ -1,0 +1,35 @@
+"""`stipule schema`: the JSON Schemas of our own files."""
+
+import os
+
+import click
+
+from stipule.cli.printing import echo_json
+from stipule.cli.project import project_root, root_option
+from stipule.errors import UsageError
+from stipule.files import write_file
+from stipule.registry.project import EDITOR_FOLDER
+from stipule.registry.scaffold import editor_schemas
+from stipule.schema.own_formats import format_names, format_schema
+
+
+@click.command("schema")
+@click.argument("name", type=click.Choice(format_names(), case_sensitive=False), required=False)
+@click.option("--write", is_flag=True, help=f"Replace the copies in {EDITOR_FOLDER}, as after an upgrade.")
+@root_option
+def command(name: str | None, write: bool) -> None:
+    """Print the JSON Schema of one of Stipule's own file formats.
+
+    \b
+    Example:
+      stipule schema index
+    """
+    if write == bool(name):
+        raise UsageError(f"give one of {', '.join(format_names())}, or else --write")
+    if name:
+        echo_json(format_schema(name))
+        return
+    for file, text in editor_schemas().items():
+        path = project_root() / EDITOR_FOLDER / file
+        write_file(path, text, replace=True)
+        click.echo(f"Wrote {os.path.relpath(path)}")

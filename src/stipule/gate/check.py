@@ -1,0 +1,181 @@
+"""The gate: contracts are well formed, examples hold, targets accept them, and nothing released broke."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from stipule.contracts.contract import Contract
+from stipule.contracts.definition import Kind
+from stipule.contracts.lint import lint_contract, lint_tools
+from stipule.errors import ContractError
+from stipule.findings import Finding
+from stipule.gate import rules
+from stipule.gate.base import Base
+from stipule.gate.design import MAX_TOOLSET, design_faults
+from stipule.gate.examples import example_faults
+from stipule.gate.history import History, once_per_line
+from stipule.gate.links import contract_links, index_links
+from stipule.gate.slips import slips, wrong_tags
+from stipule.gate.waivers import Waived, apply_waivers, with_rules
+from stipule.registry.index import Status
+from stipule.registry.project import Project
+from stipule.schema import pointers
+from stipule.schema.normal import OWN_KEY, REFERENCES
+from stipule.schema.references import SchemaFile, resolve
+from stipule.schema.walk import Node, walk
+from stipule.vendors.profiles import profile, target_names
+
+
+class Outcome(NamedTuple):
+    findings: list[Finding]
+    waived: list[Waived]
+    checked: dict[str, tuple[str, ...]]
+    """The targets of each contract."""
+
+
+class _Examined(NamedTuple):
+    faults: list[Finding]
+    changes: list[Finding]
+    kind: Kind | None = None
+    """None for a contract that does not load."""
+    returns: str | None = None
+
+
+def check(project: Project, base: Base) -> Outcome:
+    return _Gate(project, base).run()
+
+
+class _Gate:
+    def __init__(self, project: Project, base: Base) -> None:
+        self.project, self.index, self.base = project, project.index, base
+        self.history = base.project and History(base.project, project)
+        self.usable_targets = set(target_names(project.profiles))
+
+    def run(self) -> Outcome:
+        faults = [
+            *self.profile_faults(),
+            *index_links(self.project, self.base.project.files if self.base.project else ()),
+        ]
+        for name in self.project.shared_files:
+            faults += self.shared_faults(name)
+        examined = dict(zip(self.project.files, map(self.examine, self.project.files), strict=True))
+        faults += self.across_contracts(examined)
+        for name, members in self.index.toolsets.items():
+            faults += self.toolset_faults(name, [each for each in members if each in examined and examined[each].kind])
+        findings = [*self.base.findings, *with_rules(_distinct(faults), self.index)]
+        if self.history:
+            changes = [*self.history.lifecycle(), *(change for each in examined.values() for change in each.changes)]
+            findings += with_rules(once_per_line(changes), self.history.base.index, self.index)
+        findings, waived = apply_waivers(findings, self.index)
+        findings.sort(key=lambda finding: finding.span[:3] if finding.span else ("", 0, 0))
+        checked = {each: self.targets(each) if examined[each].kind else () for each in examined}
+        return Outcome(findings, waived, checked)
+
+    def targets(self, contract_id: str) -> tuple[str, ...]:
+        entry = self.index.entry(contract_id)
+        return () if entry.status is Status.RETIRED else tuple(filter(self.usable_targets.__contains__, entry.targets))
+
+    def profile_faults(self) -> Iterator[Finding]:
+        for target in self.project.profiles:
+            try:
+                profile(target, self.project.profiles)
+            except ContractError as error:
+                self.usable_targets.discard(target)
+                yield from error.findings
+
+    def shared_faults(self, name: str) -> list[Finding]:
+        try:
+            file = self.project.referenced(name)
+        except ContractError as error:
+            return list(error.findings)
+        if file is None:
+            return []
+        nodes = walk(file.document.value)
+        return [*slips(file.document, nodes), *self.dangling(file, nodes)]
+
+    def dangling(self, file: SchemaFile, nodes: list[tuple[str, Node]]) -> Iterator[Finding]:
+        """Loading follows only the references that a contract uses."""
+        for pointer, node in nodes:
+            for keyword in node.keys() & REFERENCES:
+                try:
+                    resolve(file.at(pointer), keyword, self.project.referenced)
+                except ContractError as error:
+                    yield from error.findings
+
+    def examine(self, contract_id: str) -> _Examined:
+        try:
+            contract = self.project.contract(contract_id)
+        except ContractError as error:
+            return _Examined([replace(fault, contract=contract_id) for fault in error.findings], [])
+        document, entry = contract.model.documents[0], self.index.entry(contract_id)
+        nodes = walk(document.value)
+        faults = [
+            *slips(document, nodes),
+            *wrong_tags(contract),
+            *example_faults(contract),
+            *contract_links(contract, self.project),
+        ]
+        if any("$defs" in node or "definitions" in node for _, node in nodes[:1]):
+            faults += self.dangling(SchemaFile(document), nodes)
+        if entry.status is not Status.RETIRED:
+            faults += design_faults(contract)
+        faults = [replace(fault, contract=contract_id) for fault in faults]
+        for target in self.targets(contract_id):
+            faults += lint_contract(contract, target, entry.send)
+        changes = self.history.of_contract(contract) if self.history else []
+        return _Examined(faults, changes, contract.kind, contract.returns)
+
+    def across_contracts(self, examined: dict[str, _Examined]) -> Iterator[Finding]:
+        results = {each.returns for each in examined.values()}
+        for contract_id, each in examined.items():
+            # A tool's result is written by code, which is never forced to guess.
+            unfit = rules.NO_WAY_TO_SAY_UNKNOWN.id if contract_id in results else None
+            yield from (fault for fault in each.faults if fault.rule != unfit)
+            if each.returns in examined and examined[each.returns].kind is Kind.TOOL:
+                yield (
+                    self.project.contract(contract_id)
+                    .model.documents[0]
+                    .finding(
+                        rules.BROKEN_LINK,
+                        f"`returns` names {each.returns}, which is a tool",
+                        f"/{OWN_KEY}/returns",
+                        contract=contract_id,
+                        help="name a response contract",
+                    )
+                )
+
+    def toolset_faults(self, name: str, members: list[str]) -> Iterator[Finding]:
+        document, listed = self.index.document, self.index.toolsets[name]
+        tools: dict[str, Contract] = {}
+        for contract in map(self.project.contract, members):
+            if contract.kind is not Kind.TOOL:
+                cause, way_out = "is a response", "add `kind: tool` under `x-stipule`, or take it out"
+            elif self.index.entry(contract.id).status is Status.RETIRED:
+                cause, way_out = "is retired", "take it out"
+            elif tools.setdefault(contract.name, contract) is not contract:
+                cause = f"has the same name on the wire as {tools[contract.name].id}"
+                way_out = "keep one of them, or give one another `name` under `x-stipule`"
+            else:
+                continue
+            pointer = pointers.join(("toolsets", name, listed.index(contract.id)))
+            message, subject = f"in the toolset {name}, {contract.id} {cause}", f"{name} {contract.id}"
+            yield document.finding(rules.BROKEN_LINK, message, pointer, subject=subject, help=way_out)
+        pointer = pointers.join(("toolsets", name))
+        if len(listed) > MAX_TOOLSET:
+            message = f"the toolset {name} has {len(listed)} tools"
+            way_out = f"send at most {MAX_TOOLSET} at a time, chosen by the task"
+            yield document.finding(rules.LARGE_TOOLSET, message, pointer, help=way_out)
+        for target in dict.fromkeys(target for tool in tools.values() for target in self.targets(tool.id)):
+            sent = [tool for tool in tools.values() if target in self.targets(tool.id)]
+            send = min(self.index.entry(tool.id).send for tool in sent)  # as-written, if any tool is.
+            for finding in lint_tools(name, sent, target, send):
+                yield replace(finding, span=finding.span or document.span(pointer))
+
+
+def _distinct(findings: Iterable[Finding]) -> Iterable[Finding]:
+    """A fault in a shared file comes up for each contract that uses it. A vendor's verdict is for one contract."""
+    first: dict[object, Finding] = {}
+    for finding in findings:
+        scope = finding.target and (finding.target, finding.contract, finding.subject)
+        first.setdefault((finding.rule, finding.span, finding.pointer, finding.message, scope), finding)
+    return first.values()
