@@ -1,0 +1,31 @@
+"""Running tool calls safely behind their contracts."""
+
+from stipule.tools.caller import Caller, Context, Peer
+from stipule.tools.ledger import Ledger, WriteRecord
+from stipule.tools.loop import Loop
+from stipule.tools.outcome import Confirmation, Outcome, OutcomeCode, ToolError
+from stipule.tools.run import Run, RunStatus
+from stipule.tools.stores.base import Store, StoreError
+from stipule.tools.stores.redis import RedisStore
+from stipule.tools.stores.sqlite import SQLiteStore
+from stipule.tools.toolbox import Toolbox
+
+__all__ = [
+    "Caller",
+    "Confirmation",
+    "Context",
+    "Ledger",
+    "Loop",
+    "Outcome",
+    "OutcomeCode",
+    "Peer",
+    "RedisStore",
+    "Run",
+    "RunStatus",
+    "SQLiteStore",
+    "Store",
+    "StoreError",
+    "ToolError",
+    "Toolbox",
+    "WriteRecord",
+]

@@ -1,0 +1,130 @@
+"""A handler bound to its contract, and the rules for binding one."""
+
+import inspect
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypedDict
+
+from stipule.contracts.contract import Contract
+from stipule.contracts.definition import Kind, Risk
+from stipule.errors import UsageError, unknown_name
+from stipule.schema.walk import walk
+from stipule.tools.caller import Context
+from stipule.tools.rates import RateLimit
+from stipule.tools.results import ResultShape
+from stipule.tools.trimming import Trimmer
+
+Step: TypeAlias = Callable[[Any, Context], Any]
+"""A sync or async function of the arguments and the context."""
+Names: TypeAlias = str | Sequence[str]
+
+
+class Options(TypedDict, total=False):
+    """What `Toolbox.bind` takes by keyword."""
+
+    read_only: bool
+    """The tool changes nothing, so every call runs."""
+    resource: Names | Step
+    """The tool writes, and these arguments name what it changes, or this function gives that."""
+    authorize: Step
+    """Gives True if the caller may do this. Asked on every call, repeats and confirmations included."""
+    check: Step
+    """Raises ToolError if the business rules forbid it. Not asked for a repeat of a write."""
+    summary: Step
+    """Gives the sentence that the user confirms."""
+    returns: Contract
+    timeout: float
+    rate_limit: str
+    max_result_bytes: int
+    log: Names
+    """Arguments that audit events show as they are."""
+    log_pseudonyms: Names
+    """Arguments that audit events show as pseudonyms."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Binding:
+    contract: Contract
+    handler: Step
+    resource: tuple[str, ...] | Step | None
+    """None for a read."""
+    authorize: Step | None
+    check: Step | None
+    summary: Step | None
+    declared: Trimmer
+    shape: ResultShape
+    timeout: float
+    rate_limits: tuple[RateLimit, ...]
+    log: tuple[str, ...]
+    log_pseudonyms: tuple[str, ...]
+
+    @property
+    def needs_confirmation(self) -> bool:
+        return self.contract.risk in (Risk.HIGH, Risk.CRITICAL)
+
+
+def new_binding(contract: Contract, handler: Step, options: Options, rate_limits: tuple[RateLimit, ...]) -> Binding:
+    """`options` has the toolbox's defaults filled in. Raises UsageError for anything that would be unsafe to guess."""
+    if slips := options.keys() - Options.__annotations__:
+        raise unknown_name("option", min(slips), Options.__annotations__)
+    if contract.kind is not Kind.TOOL:
+        raise UsageError(f"{contract.id} is no tool: set `kind: tool` under its `x-stipule`")
+    if contract.risk is not Risk.LOW and options.get("authorize") is None:
+        risk = f"is of {contract.risk} risk" if "risk" in contract.settings else "states no risk, which counts as high"
+        raise UsageError(f"{contract.id} {risk}: bind it with `authorize=`, which says who may call it")
+    resource = options.get("resource")
+    if options.get("read_only", False) is not (resource is None):
+        raise UsageError(
+            f"say whether {contract.id} writes, in one way: `read_only=True` if it changes nothing, "
+            "or `resource=` with the arguments that name what it changes"
+        )
+    check_step(f"the handler of {contract.id}", handler)
+    if not isinstance(resource, str | Sequence | None):
+        check_step(f"`resource` of {contract.id}, if it names no arguments,", resource)
+    if not isinstance(options.get("returns"), Contract | None):
+        raise UsageError(f"`returns` of {contract.id} must be a Contract, such as `registry[id]`")
+    for role in ("authorize", "check", "summary"):
+        if options.get(role) is not None:
+            check_step(f"`{role}` of {contract.id}", options.get(role))
+    return Binding(
+        contract=contract,
+        handler=handler,
+        resource=resource if resource is None or callable(resource) else _argument_names(contract, resource),
+        authorize=options.get("authorize"),
+        check=options.get("check"),
+        summary=options.get("summary"),
+        declared=Trimmer(contract.model.normal),
+        shape=ResultShape(options.get("returns"), positive("max_result_bytes", options["max_result_bytes"])),
+        timeout=positive("timeout", options["timeout"]),
+        rate_limits=rate_limits,
+        log=_argument_names(contract, options.get("log", ())),
+        log_pseudonyms=_argument_names(contract, options.get("log_pseudonyms", ())),
+    )
+
+
+def positive(name: str, number: float) -> float:
+    if not isinstance(number, (int, float)) or not 0 < number < math.inf:
+        raise UsageError(f"`{name}` must be a finite number above zero")
+    return number
+
+
+def check_step(what: str, function: Any) -> None:
+    """Found only on its first call, a wrong signature would leave a write unknown."""
+    try:
+        inspect.signature(function).bind("arguments", "context")
+    except TypeError:
+        raise UsageError(f"{what} must be a function of two parameters: (arguments, context)") from None
+    except ValueError:
+        pass  # Compiled functions may have no signature to read.
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        raise UsageError(f"{what} must return, not yield: a generator's body would never run")
+
+
+def _argument_names(contract: Contract, names: Names) -> tuple[str, ...]:
+    names = (names,) if isinstance(names, str) else tuple(names)
+    declared = {name for _, node in walk(contract.model.normal) for name in node.get("properties", ())}
+    for name in names:
+        if name not in declared:
+            raise unknown_name(f"argument of {contract.id}", name, declared)
+    return names

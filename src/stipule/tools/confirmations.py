@@ -1,0 +1,53 @@
+"""Calls that wait for their user, and the tokens that release them."""
+
+import secrets
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from stipule.schema.walk import Json
+from stipule.tools.caller import Caller
+from stipule.tools.digests import digest
+from stipule.tools.outcome import Confirmation
+from stipule.tools.stores.base import Store, StoreError, decode_entry, encode_entry
+
+_SPACES = "\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}"
+
+
+class Pending(NamedTuple):
+    """The call that a token stands for. Confirming runs this, so no other tool or arguments can use the token."""
+
+    call_id: str | None
+    name: str
+    contract: str
+    arguments: Json
+    request: str | None
+    trace_id: str
+
+
+class Confirmations:
+    def __init__(self, store: Store, toolbox: str, lifetime: float) -> None:
+        self._store, self._toolbox, self.lifetime = store, toolbox, lifetime
+
+    def issue(self, pending: Pending, caller: Caller, summary: str) -> Confirmation:
+        # The model's text is in the summary. It must not move the cursor, reverse the writing or start a line.
+        summary = "".join(each if each.isprintable() or each in _SPACES else ascii(each)[1:-1] for each in summary)
+        token = secrets.token_urlsafe(32)
+        expires_at = datetime.now(UTC) + timedelta(seconds=self.lifetime)
+        self._store.swap(self._key(token, caller), None, encode_entry(pending._asdict()), self.lifetime)
+        return Confirmation(token, summary, expires_at)
+
+    def take(self, token: str, caller: Caller) -> Pending | None:
+        """The call, for just one of all who present its token."""
+        key = self._key(token, caller)
+        entry = self._store.get(key)
+        if entry is None:
+            return None
+        try:
+            pending = Pending(**decode_entry(entry))
+        except TypeError:
+            raise StoreError("the store holds a damaged confirmation") from None
+        return pending if self._store.swap(key, entry, None) else None
+
+    def _key(self, token: str, caller: Caller) -> str:
+        """The store never holds the token, and another caller can neither use nor spend it."""
+        return f"confirmation:{digest([self._toolbox, caller.tenant, caller.id, token])}"

@@ -1,0 +1,134 @@
+"""The records that make a write run at most once."""
+
+import time
+from dataclasses import dataclass, field, fields, replace
+from enum import StrEnum
+from typing import Self
+
+from stipule.errors import UsageError
+from stipule.schema.walk import Json
+from stipule.tools.audit import log_event
+from stipule.tools.outcome import json_text
+from stipule.tools.stores.base import Store, StoreError, decode_entry, encode_entry
+
+_PREFIX = "write:"
+
+
+class WriteState(StrEnum):
+    RUNNING = "running"
+    UNKNOWN = "unknown"
+    DONE = "done"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WriteRecord:
+    """One attempt at one write. Times are Unix seconds."""
+
+    key: str
+    toolbox: str
+    contract: str
+    tenant: str | None = field(repr=False)
+    caller: str = field(repr=False)
+    request: str | None = field(repr=False)
+    resource: Json = field(repr=False)
+    arguments_digest: str = field(repr=False)
+    trace_id: str
+    attempt: str = field(repr=False)
+    retention: float
+    started: float = 0
+    deadline: float = 0
+    """When a write that is still running becomes unknown."""
+    done: bool = False
+    result: str | None = field(default=None, repr=False)
+    """JSON text. None when the write left no result that may be shown."""
+    entry: str = field(default="", repr=False, compare=False)
+    """The stored text that this was read from."""
+
+    @property
+    def state(self) -> WriteState:
+        if self.done:
+            return WriteState.DONE
+        return WriteState.RUNNING if time.time() < self.deadline else WriteState.UNKNOWN
+
+    def resolution(self, *, applied: bool, by: str) -> dict[str, Json]:
+        """The audit event for settling this write after it was unknown."""
+        write = {"toolbox": self.toolbox, "contract": self.contract, "trace_id": self.trace_id}
+        return {"event": "write_resolved", **write, "applied": applied, "by": by}
+
+    @classmethod
+    def read(cls, entry: str) -> Self:
+        try:
+            return cls(**decode_entry(entry), entry=entry)
+        except TypeError:
+            raise StoreError("the store holds a damaged write record") from None
+
+
+class Ledger:
+    """A store's write records. Each method raises StoreError when the store is down."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def unresolved(self) -> list[WriteRecord]:
+        """The writes that began and have no known end, oldest first: those that are unknown or still running."""
+        entries = self._store.lasting()
+        records = [WriteRecord.read(entry) for key, entry in entries.items() if key.startswith(_PREFIX)]
+        return sorted(records, key=lambda record: record.started)
+
+    def resolve(self, key: str, *, applied: bool, result: Json = None) -> None:
+        """Settle an unknown write. Applied: repeats get `result`. Not applied: the next call runs it."""
+        if not isinstance(applied, bool):
+            raise UsageError("`applied` must be True or False")
+        if result is not None and not applied:
+            raise UsageError("a write that was not applied has no result")
+        record = self.find(key)
+        if record is None:
+            raise UsageError(f"no write has the key {key!r}: list the unresolved ones to see their keys")
+        if record.state is WriteState.DONE:
+            raise UsageError(f"the write {key} is known to have been applied: there is nothing to resolve")
+        if record.state is WriteState.RUNNING:
+            wait = record.deadline - time.time()
+            raise UsageError(f"the write {key} may still be running: its time-out ends in {wait + 0.5:.0f} s")
+        settled = replace(record, done=True, result=None if result is None else json_text(result))
+        if not self._swap(key, record, settled if applied else None):
+            raise UsageError(f"the write {key} changed meanwhile: look at it again")
+        log_event(record.resolution(applied=applied, by="operator"))
+
+    def find(self, key: str) -> WriteRecord | None:
+        entry = self._store.get(_PREFIX + key)
+        return None if entry is None else WriteRecord.read(entry)
+
+    def claim(self, record: WriteRecord) -> bool:
+        """Whether this attempt, and no other, may run the write."""
+        return self._swap(record.key, None, record)
+
+    def finish(self, claimed: WriteRecord, result: str | None) -> None:
+        """Record that the write happened. That outranks what an operator guessed meanwhile, but not a later attempt."""
+        while True:
+            found = self.find(claimed.key)
+            if found and found.attempt != claimed.attempt:
+                return
+            if self._swap(claimed.key, found, replace(claimed, done=True, result=result)):
+                return
+
+    def abandon(self, claimed: WriteRecord) -> None:
+        """Record that the write may or may not have happened."""
+        if found := self._still_open(claimed):
+            self._swap(claimed.key, found, replace(found, deadline=0))
+
+    def release(self, claimed: WriteRecord) -> None:
+        """Record that the write did not happen, so that it may be tried again."""
+        if found := self._still_open(claimed):
+            self._swap(claimed.key, found, None)
+
+    def _still_open(self, claimed: WriteRecord) -> WriteRecord | None:
+        found = self.find(claimed.key)
+        return found if found and found.attempt == claimed.attempt and not found.done else None
+
+    def _swap(self, key: str, old: WriteRecord | None, new: WriteRecord | None) -> bool:
+        expected = old.entry if old else None
+        if new is None:
+            return self._store.swap(_PREFIX + key, expected, None)
+        entry = encode_entry({each.name: getattr(new, each.name) for each in fields(new) if each.name != "entry"})
+        # An open record never expires: forgetting it would let the write run again.
+        return self._store.swap(_PREFIX + key, expected, entry, new.retention if new.done else None)

@@ -1,0 +1,118 @@
+"""How a tool call ended, and what the model may know of it."""
+
+import json
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from stipule.schema.walk import Json
+
+MAX_MESSAGE_CHARACTERS = 8_000
+
+
+class OutcomeCode(StrEnum):
+    OK = "ok"
+    UNKNOWN_TOOL = "unknown_tool"
+    INVALID_ARGUMENTS = "invalid_arguments"
+    INCOMPLETE_REPLY = "incomplete_reply"
+    RATE_LIMITED = "rate_limited"
+    FORBIDDEN = "forbidden"
+    REJECTED = "rejected"
+    CONFIRMATION_REQUIRED = "confirmation_required"
+    CONFIRMATION_INVALID = "confirmation_invalid"
+    DECLINED = "declined"
+    NOT_APPROVED = "not_approved"
+    CONFLICT = "conflict"
+    IN_PROGRESS = "in_progress"
+    OUTCOME_UNKNOWN = "outcome_unknown"
+    APPLIED_WITHOUT_RESULT = "applied_without_result"
+    UNAVAILABLE = "unavailable"
+    TIMEOUT = "timeout"
+    CANCELLED = "cancelled"
+    TOOL_FAILED = "tool_failed"
+    INVALID_RESULT = "invalid_result"
+    RESULT_TOO_LARGE = "result_too_large"
+
+
+_ADVICE = {
+    OutcomeCode.REJECTED: "The business rules do not allow this. Nothing changed.",
+    OutcomeCode.CANCELLED: "The call was cancelled, and nothing changed.",
+    OutcomeCode.INCOMPLETE_REPLY: "The reply with this call did not end properly, so nothing ran. Send the call again.",
+    OutcomeCode.RATE_LIMITED: "Too many calls, so nothing ran. Wait before calling again.",
+    OutcomeCode.FORBIDDEN: "This user may not do that. Nothing ran. Do not try again.",
+    OutcomeCode.CONFIRMATION_REQUIRED: "Nothing ran: the user must confirm this first. You cannot confirm for them.",
+    OutcomeCode.CONFIRMATION_INVALID: "The confirmation is unknown, expired or already used. Nothing ran this time.",
+    OutcomeCode.DECLINED: "The user declined, so nothing ran. Do not try again unless they ask.",
+    OutcomeCode.NOT_APPROVED: "This needs a separate approver, and none has allowed it. Nothing ran.",
+    OutcomeCode.CONFLICT: "This action was already requested with other arguments. This call did not run.",
+    OutcomeCode.IN_PROGRESS: "An earlier call is still carrying this out. Send the same call later for its result.",
+    OutcomeCode.OUTCOME_UNKNOWN: "This may or may not have been carried out. Do not try again: an operator must check.",
+    OutcomeCode.APPLIED_WITHOUT_RESULT: "This was carried out, but its result cannot be shown. Do not repeat it.",
+    OutcomeCode.UNAVAILABLE: "The tool is unavailable, so this call did not run. Try again later.",
+    OutcomeCode.TIMEOUT: "The tool did not answer in time.",
+    OutcomeCode.TOOL_FAILED: "The tool failed.",
+    OutcomeCode.INVALID_RESULT: "The tool gave a result that does not meet its contract.",
+    OutcomeCode.RESULT_TOO_LARGE: "The result is too large to show. Ask for less.",
+}
+
+
+class ToolError(Exception):
+    """Raised by a check or handler to refuse a call, with a message for the model. It asserts that nothing changed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Confirmation:
+    """A call that waits for its user. Show them `summary`; keep `token` away from the model."""
+
+    token: str = field(repr=False)
+    summary: str = field(repr=False)
+    expires_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """The end of one call. `content` and `text` are all that the model may see."""
+
+    code: OutcomeCode
+    value: Json = field(default=None, repr=False)
+    """The result, cut down to the `returns` contract. None unless `ok`."""
+    message: str = field(default="", repr=False)
+    """For the model: what went wrong, and what to do about it."""
+    id: str | None = None
+    """The model's id for the call."""
+    name: str = ""
+    confirmation: Confirmation | None = None
+    replayed: bool = False
+    """Whether this is the stored end of an earlier run of the same write."""
+    exception: BaseException | None = field(default=None, repr=False, compare=False)
+    """For your own error tracker: what a handler, check or store raised."""
+
+    @property
+    def ok(self) -> bool:
+        return self.code is OutcomeCode.OK
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    @property
+    def content(self) -> Json:
+        return self.value if self.ok else {"error": self.code.value, "message": self.message}
+
+    @property
+    def text(self) -> str:
+        return json_text(self.content)
+
+
+class Stop(Exception):
+    """Ends a call early with this outcome."""
+
+    def __init__(self, end: Outcome | OutcomeCode, message: str = "", exception: BaseException | None = None) -> None:
+        self.outcome = end if isinstance(end, Outcome) else failure(end, message, exception)
+
+
+def failure(code: OutcomeCode, message: str = "", exception: BaseException | None = None) -> Outcome:
+    return Outcome(code, message=message[:MAX_MESSAGE_CHARACTERS] or _ADVICE[code], exception=exception)
+
+
+def json_text(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))

@@ -1,0 +1,55 @@
+"""From what a handler returned to what the model may see."""
+
+import dataclasses
+import json
+import math
+from datetime import date, time
+from enum import Enum
+from typing import Any
+from uuid import UUID
+
+from stipule.contracts.contract import Contract
+from stipule.replies.result import ReplyError
+from stipule.schema.walk import Json
+from stipule.tools.outcome import OutcomeCode, Stop, json_text
+from stipule.tools.trimming import Trimmer
+
+
+class ResultShape:
+    def __init__(self, contract: Contract | None, max_bytes: float) -> None:
+        self.contract = contract
+        self._max_bytes = max_bytes
+        self._trimmer = None if contract is None else Trimmer(contract.model.normal)
+
+    def fit(self, returned: object) -> Json:
+        """A plain copy, cut down, validated and within the cap. Raises Stop."""
+        try:
+            value = json.loads(json.dumps(returned, default=_plain))
+            if self._trimmer:
+                value = self._trimmer.trim(value)[0]
+            size = len(json_text(value).encode())
+        except Exception as error:
+            error.add_note("The handler's result has no JSON form.")
+            raise Stop(OutcomeCode.INVALID_RESULT, exception=error) from None
+        if size > self._max_bytes:
+            raise Stop(OutcomeCode.RESULT_TOO_LARGE)
+        if self.contract is not None and not (verdict := self.contract.validate(value)).ok:
+            raise Stop(OutcomeCode.INVALID_RESULT, exception=ReplyError(verdict))
+        return value
+
+
+def _plain(value: Any) -> Json:
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", by_alias=True)
+    if hasattr(value, "keys"):
+        return dict(value)
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, (date, time)):
+        return value.isoformat()
+    if isinstance(value, UUID):
+        return str(value)
+    # NaN is refused after the cut, so a value with no JSON form matters only where the contract keeps it.
+    return math.nan

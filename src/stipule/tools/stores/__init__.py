@@ -1,0 +1,1 @@
+"""Where write records and pending confirmations are kept."""

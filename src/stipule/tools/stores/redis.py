@@ -1,0 +1,81 @@
+"""The store for several replicas."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from stipule.errors import UsageError, needs_extra
+from stipule.tools.stores.base import StoreError
+
+if TYPE_CHECKING:
+    from redis import Redis
+
+SOCKET_SECONDS = 5
+
+# KEYS: the entry, the set of lasting keys. ARGV: old, new, lifetime in ms, the bare key. "" stands for none.
+_SWAP = """
+if (redis.call('GET', KEYS[1]) or '') ~= ARGV[1] then return 0 end
+if ARGV[2] == '' then
+  redis.call('DEL', KEYS[1])
+elseif ARGV[3] == '' then
+  redis.call('SET', KEYS[1], ARGV[2])
+  redis.call('SADD', KEYS[2], ARGV[4])
+  return 1
+else
+  redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3])
+end
+redis.call('SREM', KEYS[2], ARGV[4])
+return 1
+"""
+
+
+class RedisStore:
+    """Takes a `redis://`, `rediss://` or `unix://` URL, or a `redis.Redis` client of your own."""
+
+    def __init__(self, server: "str | Redis", *, prefix: str = "stipule") -> None:
+        with needs_extra("redis"):
+            import redis
+        if isinstance(server, str):
+            try:
+                server = redis.Redis.from_url(
+                    server, socket_timeout=SOCKET_SECONDS, socket_connect_timeout=SOCKET_SECONDS
+                )
+            except ValueError:
+                # Neither the URL nor the cause is repeated: each may hold the password.
+                raise UsageError("this is no Redis URL: write it as redis://HOST:PORT/DB") from None
+        self.client: Any = server
+        self.prefix = prefix
+        self._lasting = f"{prefix}:lasting"
+        self._swap = self.client.register_script(_SWAP)
+        self._faults = redis.RedisError, OSError
+
+    def get(self, key: str) -> str | None:
+        with self._reaching():
+            entry = self.client.get(f"{self.prefix}:{key}")
+        return None if entry is None else _text(entry)
+
+    def swap(self, key: str, old: str | None, new: str | None, lifetime: float | None = None) -> bool:
+        milliseconds = "" if lifetime is None else math.ceil(lifetime * 1000)
+        with self._reaching():
+            return bool(self._swap([f"{self.prefix}:{key}", self._lasting], [old or "", new or "", milliseconds, key]))
+
+    def lasting(self) -> dict[str, str]:
+        with self._reaching():
+            keys = [_text(key) for key in self.client.sscan_iter(self._lasting)]
+            entries = self.client.mget([f"{self.prefix}:{key}" for key in keys]) if keys else []
+        return {key: _text(entry) for key, entry in zip(keys, entries, strict=True) if entry is not None}
+
+    def __repr__(self) -> str:
+        return f"RedisStore(prefix={self.prefix!r})"
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except self._faults as error:
+            raise StoreError(f"cannot use the Redis store: {error}") from error
+
+
+def _text(reply: bytes | str) -> str:
+    return reply.decode(errors="replace") if isinstance(reply, bytes) else reply

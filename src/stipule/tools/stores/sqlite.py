@@ -1,0 +1,91 @@
+"""The embedded store, for all the processes of one machine."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from stipule.errors import UsageError
+from stipule.tools.stores.base import StoreError
+
+LOCK_WAIT_SECONDS = 10
+
+_TABLE = """
+CREATE TABLE IF NOT EXISTS stipule_entries (key TEXT PRIMARY KEY, entry TEXT NOT NULL, expires REAL);
+CREATE INDEX IF NOT EXISTS stipule_entries_expires ON stipule_entries (expires);
+"""
+_GET = "SELECT entry FROM stipule_entries WHERE key = ? AND (expires IS NULL OR expires > ?)"
+# A batch at a time, so that no call pays for a long idle spell.
+_PRUNE = "DELETE FROM stipule_entries WHERE key IN (SELECT key FROM stipule_entries WHERE expires <= ? LIMIT 64)"
+
+
+class SQLiteStore:
+    """Its file is made on first use, readable by its owner alone."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        if os.fspath(path) in ("", ":memory:"):
+            raise UsageError("a store must outlive its process: give the path of a file")
+        self.path = Path(path).expanduser().absolute()
+        self._made = False
+
+    def get(self, key: str) -> str | None:
+        with self._connect() as database:
+            return _get(database, key)
+
+    def swap(self, key: str, old: str | None, new: str | None, lifetime: float | None = None) -> bool:
+        with self._connect() as database:
+            # EXTRA: a claim must survive a power cut, or the write could run again.
+            database.executescript("PRAGMA synchronous = EXTRA; PRAGMA journal_mode = TRUNCATE; BEGIN IMMEDIATE")
+            if _get(database, key) != old:
+                return False
+            if new is None:
+                database.execute("DELETE FROM stipule_entries WHERE key = ?", (key,))
+            else:
+                expires = None if lifetime is None else time.time() + lifetime
+                database.execute("REPLACE INTO stipule_entries VALUES (?, ?, ?)", (key, new, expires))
+            database.execute(_PRUNE, (time.time(),))
+            database.execute("COMMIT")
+            return True
+
+    def lasting(self) -> dict[str, str]:
+        with self._connect() as database:
+            return dict(database.execute("SELECT key, entry FROM stipule_entries WHERE expires IS NULL"))
+
+    def exists(self) -> bool:
+        """Whether the file has been used as a store. Asking makes nothing."""
+        if not self.path.is_file():
+            return False
+        with self._open() as database:
+            return bool(database.execute("PRAGMA table_info(stipule_entries)").fetchone())
+
+    def __repr__(self) -> str:
+        return f"SQLiteStore({str(self.path)!r})"
+
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        with self._open(create=not self._made) as database:
+            if not self._made:
+                database.executescript(_TABLE)
+                self._made = True
+            yield database
+
+    @contextmanager
+    def _open(self, create: bool = False) -> Iterator[sqlite3.Connection]:
+        """A connection for one operation, so that none crosses a thread or a fork."""
+        try:
+            if create:
+                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self.path.touch(mode=0o600)
+            # mode=rw: a file that vanishes while we run is an outage, not a clean slate.
+            address = f"{self.path.as_uri()}?mode=rw"
+            with closing(sqlite3.connect(address, LOCK_WAIT_SECONDS, isolation_level=None, uri=True)) as database:
+                yield database
+        except (sqlite3.Error, OSError) as error:
+            raise StoreError(f"cannot use the store {self.path}: {error}") from error
+
+
+def _get(database: sqlite3.Connection, key: str) -> str | None:
+    row = database.execute(_GET, (key, time.time())).fetchone()
+    return row[0] if row else None

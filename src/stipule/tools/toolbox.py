@@ -1,0 +1,189 @@
+"""`Toolbox`: handlers behind their contracts."""
+
+import asyncio
+import contextvars
+import os
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from time import monotonic
+from types import MappingProxyType
+from typing import Any, TypeVar, Unpack
+
+from stipule.contracts.contract import Contract
+from stipule.contracts.toolset import ToolCall, Toolset
+from stipule.errors import UsageError, unknown_name
+from stipule.schema.walk import Json
+from stipule.tools.audit import Pseudonyms
+from stipule.tools.binding import Binding, Options, Step, check_step, new_binding, positive
+from stipule.tools.caller import Caller, Peer
+from stipule.tools.confirmations import Confirmations
+from stipule.tools.execution import Execution, Services
+from stipule.tools.ledger import Ledger
+from stipule.tools.outcome import Outcome
+from stipule.tools.rates import RateLimit
+from stipule.tools.runners import AsyncRunner, BlockingRunner
+from stipule.tools.stores.base import Store
+from stipule.tools.stores.location import open_store
+
+MAX_PARALLEL_READS = 16
+
+H = TypeVar("H", bound=Step)
+
+_BLOCKING, _ASYNC = BlockingRunner(), AsyncRunner()
+
+
+class Toolbox:
+    """Runs tool calls: validated, authorized, confirmed, at most once, bounded and audited.
+
+    A bad call is an `Outcome`, never an exception. Each method that runs one has an `_async` twin.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        contracts: Mapping[str, Contract] | None = None,
+        *,
+        store: Store | str | os.PathLike[str] | None = None,
+        identify: Callable[[Peer], Any] | None = None,
+        approver: Step | None = None,
+        rate_limit: str | None = None,
+        timeout: float = 30,
+        max_result_bytes: int = 100_000,
+        confirmation_lifetime: float = 10 * 60,
+        retention: float = 30 * 24 * 60 * 60,
+        pseudonym_key: str | bytes | None = None,
+    ) -> None:
+        """`name` sets this service's keys apart in a shared store. `contracts` is usually a `Registry`."""
+        if not isinstance(name, str) or not name:
+            raise UsageError('a toolbox needs a name first, as in `Toolbox("support", registry)`')
+        if approver is not None:
+            check_step("the approver", approver)
+        self.name = name
+        self.store = open_store(store) if store is None or isinstance(store, (str, os.PathLike)) else store
+        self.ledger = Ledger(self.store)
+        """The write records, for listing and resolving those whose outcome is unknown."""
+        self.identify = identify
+        """For MCP: a sync or async function from a `Peer` to its `Caller`, or to None for a stranger."""
+        self._contracts = {} if contracts is None else contracts
+        self._defaults = Options(timeout=timeout, max_result_bytes=max_result_bytes)
+        self._rate_limits = () if rate_limit is None else (RateLimit(rate_limit, self.store, name),)
+        self._bindings: dict[str, Binding] = {}
+        self.services = Services(
+            name=name,
+            bindings=MappingProxyType(self._bindings),
+            ledger=self.ledger,
+            confirmations=Confirmations(self.store, name, positive("confirmation_lifetime", confirmation_lifetime)),
+            pseudonyms=Pseudonyms(pseudonym_key),
+            approver=approver,
+            retention=positive("retention", retention),
+            timeout=positive("timeout", timeout),
+        )
+
+    def bind(self, contract: Contract | str, handler: Step, **options: Unpack[Options]) -> None:
+        """Put `handler(arguments, context)` behind a tool contract or its id. Raises UsageError."""
+        if isinstance(contract, str):
+            contract = self._contract(contract)
+        if contract.name in self._bindings:
+            taken = self._bindings[contract.name].contract.id
+            raise UsageError(f"the tool name {contract.name!r} is already bound, to {taken}: bind one version of it")
+        options = self._defaults | options
+        if contract.returns and options.get("returns") is None:
+            options["returns"] = self._contract(contract.returns)
+        limit = options.get("rate_limit")
+        own_limits = () if limit is None else (RateLimit(limit, self.store, self.name, contract.name),)
+        self._bindings[contract.name] = new_binding(contract, handler, options, own_limits + self._rate_limits)
+
+    def tool(self, contract: Contract | str, **options: Unpack[Options]) -> Callable[[H], H]:
+        """`bind`, as a decorator."""
+
+        def decorate(handler: H) -> H:
+            self.bind(contract, handler, **options)
+            return handler
+
+        return decorate
+
+    @property
+    def toolset(self) -> Toolset:
+        """The bound contracts, to compile for a vendor and send."""
+        return Toolset(self.name, [binding.contract for binding in self._bindings.values()])
+
+    def run(self, call: ToolCall, caller: Caller, *, timeout: float | None = None) -> Outcome:
+        """Run a call that was read from a reply. After `timeout` seconds nothing new starts, and a read is given up."""
+        return _BLOCKING.run(Execution(self.services, _BLOCKING, caller, timeout).run(call))
+
+    async def run_async(self, call: ToolCall, caller: Caller, *, timeout: float | None = None) -> Outcome:
+        return await Execution(self.services, _ASYNC, caller, timeout).run(call)
+
+    def run_all(self, calls: Iterable[ToolCall], caller: Caller, *, timeout: float | None = None) -> list[Outcome]:
+        """An outcome for each call, in order. Reads that follow one another run side by side; a write runs alone."""
+        left = _countdown(timeout)
+        context = contextvars.copy_context()
+        outcomes: list[Outcome] = []
+        for batch in self._batches(calls):
+            if len(batch) == 1:
+                outcomes.append(self.run(batch[0], caller, timeout=left()))
+                continue
+            with ThreadPoolExecutor(len(batch)) as pool:
+                outcomes += pool.map(lambda call: context.copy().run(self.run, call, caller, timeout=left()), batch)
+        return outcomes
+
+    async def run_all_async(
+        self, calls: Iterable[ToolCall], caller: Caller, *, timeout: float | None = None
+    ) -> list[Outcome]:
+        left = _countdown(timeout)
+        outcomes: list[Outcome] = []
+        for batch in self._batches(calls):
+            outcomes += await asyncio.gather(*(self.run_async(call, caller, timeout=left()) for call in batch))
+        return outcomes
+
+    def call(self, name: str, arguments: Json, caller: Caller) -> Outcome:
+        """Run a tool by its wire name, with arguments that are already parsed."""
+        return _BLOCKING.run(Execution(self.services, _BLOCKING, caller).call(name, arguments))
+
+    async def call_async(self, name: str, arguments: Json, caller: Caller) -> Outcome:
+        return await Execution(self.services, _ASYNC, caller).call(name, arguments)
+
+    def confirm(self, token: str, caller: Caller, *, timeout: float | None = None) -> Outcome:
+        """Run the call that the user has agreed to. Any process on the same store can do this, once."""
+        return _BLOCKING.run(Execution(self.services, _BLOCKING, caller, timeout).answer(token, confirmed=True))
+
+    async def confirm_async(self, token: str, caller: Caller, *, timeout: float | None = None) -> Outcome:
+        return await Execution(self.services, _ASYNC, caller, timeout).answer(token, confirmed=True)
+
+    def decline(self, token: str, caller: Caller) -> Outcome:
+        """Spend the token without running its call. The outcome tells the model so."""
+        return _BLOCKING.run(Execution(self.services, _BLOCKING, caller).answer(token, confirmed=False))
+
+    async def decline_async(self, token: str, caller: Caller) -> Outcome:
+        return await Execution(self.services, _ASYNC, caller).answer(token, confirmed=False)
+
+    def pseudonym(self, identifier: Json) -> str | None:
+        """What audit events show for this identifier."""
+        return self.services.pseudonyms.of(identifier)
+
+    def __repr__(self) -> str:
+        return f"<Toolbox {self.name}: {', '.join(self._bindings)}>"
+
+    def _contract(self, contract_id: str) -> Contract:
+        if not self._contracts:
+            raise UsageError(f"cannot find {contract_id!r}: give the toolbox a registry, or pass the contract itself")
+        if contract_id not in self._contracts:
+            raise unknown_name("contract", contract_id, self._contracts)
+        return self._contracts[contract_id]
+
+    def _batches(self, calls: Iterable[ToolCall]) -> list[list[ToolCall]]:
+        batches: list[list[ToolCall]] = []
+        has_room = False
+        for call in calls:
+            binding = self._bindings.get(call.name)
+            reads = binding is None or binding.resource is None
+            if not (reads and has_room):
+                batches.append([])
+            batches[-1].append(call)
+            has_room = reads and len(batches[-1]) < MAX_PARALLEL_READS
+        return batches
+
+
+def _countdown(timeout: float | None) -> Callable[[], float | None]:
+    began = monotonic()
+    return lambda: None if timeout is None else timeout - (monotonic() - began)
