@@ -1,0 +1,110 @@
+"""`stipule idempotency`: list and resolve writes whose outcome is unknown."""
+
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from stipule.errors import UsageError
+from stipule.report.escaping import json_text, visible
+from stipule.schema.json_text import read_json
+from stipule.schema.plain import ReadError
+
+if TYPE_CHECKING:
+    from stipule.tools.ledger import Ledger, WriteRecord
+
+
+def _store_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    store = click.option("--store", metavar="FILE_OR_URL", help="Default: $STIPULE_STORE, else the default store.")
+    toolbox = click.option("--toolbox", metavar="MODULE:TOOLBOX", help="Use the store of this toolbox.")
+    return store(toolbox(function))
+
+
+@click.group("idempotency")
+def command() -> None:
+    """List and resolve writes whose outcome is unknown.
+
+    A write that crashed or timed out never runs again until an operator says what happened.
+
+    \b
+    Example:
+      stipule idempotency list --store redis://localhost:6379/0
+    """
+
+
+@command.command("list")
+@_store_options
+@click.option("--output-format", type=click.Choice(["text", "json"], case_sensitive=False), default="text")
+def list_writes(store: str | None, toolbox: str | None, output_format: str) -> int:
+    """List the writes that have no known end. Exits 1 if any is unknown.
+
+    \b
+    Example:
+      stipule idempotency list --toolbox examples.support.app:toolbox
+    """
+    writes = [_facts(record) for record in _open_ledger(store, toolbox).unresolved()]
+    unknown = sum(write["state"] == "unknown" for write in writes)
+    if output_format == "json":
+        click.echo(json_text({"writes": writes}, indent=2))
+        return min(unknown, 1)
+    for write in writes:
+        click.echo(f"{write.pop('key')}  {write.pop('state')}")
+        for name, value in write.items():
+            if value is not None:
+                click.echo(f"  {name:10}{visible(value) if isinstance(value, str) else json_text(value)}")
+    click.echo(f"{unknown} unknown, {len(writes) - unknown} running")
+    if unknown:
+        click.echo("Find out what happened, then: stipule idempotency resolve KEY --applied|--not-applied", err=True)
+    return min(unknown, 1)
+
+
+@command.command()
+@click.argument("key")
+@click.option("--applied", is_flag=True, help="It happened. Repeats will not run it.")
+@click.option("--not-applied", is_flag=True, help="It did not happen, and its process is gone. The next call runs it.")
+@click.option("--result", metavar="JSON", help="With --applied: the result that repeats get.")
+@_store_options
+def resolve(
+    key: str, applied: bool, not_applied: bool, result: str | None, store: str | None, toolbox: str | None
+) -> None:
+    """Say what became of an unknown write.
+
+    \b
+    Example:
+      stipule idempotency resolve 9f2c41d07be35a68c1f04e7d2b9a6c35 --not-applied
+    """
+    if applied == not_applied:
+        raise UsageError("say what happened, with either --applied or --not-applied")
+    try:
+        value = None if result is None else read_json(result)
+    except ReadError as error:
+        raise UsageError(f"--result: {error.cause}") from None
+    _open_ledger(store, toolbox).resolve(key.strip().lower(), applied=applied, result=value)
+    click.echo("Recorded as applied: it will not run again." if applied else "Released: the next call will run it.")
+
+
+def _open_ledger(location: str | None, reference: str | None) -> "Ledger":
+    from stipule.cli.toolboxes import import_toolbox
+    from stipule.tools.ledger import Ledger
+    from stipule.tools.stores.location import open_store
+    from stipule.tools.stores.sqlite import SQLiteStore
+
+    if location and reference:
+        raise UsageError("give either --store or --toolbox")
+    if reference:
+        with redirect_stdout(sys.stderr):
+            return import_toolbox(reference).ledger
+    store = open_store(location)
+    # Making an empty store here would report that all is well.
+    if isinstance(store, SQLiteStore) and not store.exists():
+        raise UsageError(f"{store.path} is no store: name the one that the service uses with --store or --toolbox")
+    return Ledger(store)
+
+
+def _facts(record: "WriteRecord") -> dict[str, Any]:
+    names = ("key", "state", "toolbox", "contract", "resource", "request", "tenant", "caller", "trace_id")
+    started = datetime.fromtimestamp(record.started, UTC).isoformat(timespec="seconds")
+    return {name: getattr(record, name) for name in names} | {"started": started}
