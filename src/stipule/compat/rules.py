@@ -27,7 +27,7 @@ OPTIONAL_PROPERTY_ADDED = _change(
 REQUIRED_PROPERTY_ADDED = _change(
     "required-property-added",
     "An object has a new property that must be present.",
-    "Data written before the change lacks it, so new readers reject that data. Make it optional, or start a new version.",
+    "Data written before the change lacks it, so new readers reject that data. Make it optional, or bump the version.",
     _object(""),
     _field("{type: string}", "required: [value]\n"),
 )

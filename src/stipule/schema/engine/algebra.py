@@ -20,3 +20,20 @@ def unsatisfiable_parts(normal: JsonSchema) -> list[str]:
         pointer for pointer, reason in dead.items() if not isinstance(reason, canonical.UnsatisfiableReason.Literal)
     }
     return sorted(found)
+
+
+def is_unsatisfiable(normal: JsonSchema) -> bool:
+    """Whether the engine proves that no value meets the schema."""
+    try:
+        return jsonschema_rs.canonicalize(normal, **_OPTIONS).satisfiability() == canonical.Satisfiability.NO
+    except ValueError:
+        return False
+
+
+def covers(wide: JsonSchema, narrow: JsonSchema) -> bool:
+    """Whether the engine proves that `wide` accepts all that `narrow` does."""
+    try:
+        outer, inner = (jsonschema_rs.canonicalize(normal, **_OPTIONS) for normal in (wide, narrow))
+        return outer.covers(inner) == canonical.Containment.YES
+    except ValueError:
+        return False

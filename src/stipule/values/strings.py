@@ -1,0 +1,134 @@
+"""Strings that meet and miss given patterns, formats, lengths and lists of values."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from random import Random
+
+from stipule.values.derivatives import PatternTooHardError, is_exact
+from stipule.values.formats import FORMATS, Format
+from stipule.values.language import MAX_PATTERN_LENGTH, Language
+from stipule.values.meaning import checker
+from stipule.values.outcome import IMPOSSIBLE, Found, Outcome, Undecided
+
+MAX_STRING_LENGTH = 20_000_000
+_TRIES = 120
+_PLAIN = ("example", "other", "Example 1", "1", "ZXhhbXBsZQ==", "{}", "e30=", "not valid!", "(", "é")
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """`meet` and `miss` hold schemas as JSON text, each with one pattern or format."""
+
+    meet: tuple[str, ...] = ()
+    miss: tuple[str, ...] = ()
+    least: int = 0
+    most: int | None = None
+    excluded: frozenset[object] = frozenset()
+
+    def accepts(self, text: str) -> bool:
+        return (
+            len(text) >= self.least
+            and (self.most is None or len(text) <= self.most)
+            and text not in self.excluded
+            and all(checker(check)(text) for check in self.meet)
+            and not any(checker(check)(text) for check in self.miss)
+        )
+
+
+@lru_cache(maxsize=512)
+def find_string(wanted: Wanted) -> Outcome:
+    if wanted.most is not None and wanted.least > wanted.most:
+        return IMPOSSIBLE
+    met, missed = _formats(wanted.meet), _formats(wanted.miss)
+    if any(wider in missed for known in met.values() for wider in known.within):
+        return IMPOSSIBLE
+    if text := next(filter(wanted.accepts, _ready_made(wanted)), None):
+        return Found(text)
+    try:
+        return _search(wanted)
+    except (PatternTooHardError, RecursionError):
+        if wanted.least > MAX_PATTERN_LENGTH:
+            return Undecided(f"an example would be {wanted.least:,} characters long")
+        return Undecided("the patterns have too many states to compare")
+
+
+def varied_strings(wanted: Wanted, random: Random) -> Iterator[str]:
+    """Accepted strings of several lengths that take different alternatives and ends of ranges. Some may repeat."""
+    yield from filter(wanted.accepts, (text for known in _formats(wanted.meet).values() for text in known.samples))
+    try:
+        yield from filter(wanted.accepts, _guesses(_typical(wanted), wanted, random))
+    except (PatternTooHardError, RecursionError):
+        return
+
+
+def _ready_made(wanted: Wanted) -> Iterator[str]:
+    for known in _formats(wanted.meet).values():
+        yield from known.samples
+    yield from _PLAIN
+    length = max(wanted.least, min(7, wanted.most or 7))
+    if length <= MAX_STRING_LENGTH:
+        yield ("example" * (length // 7 + 1))[:length]
+        for known in _formats(wanted.meet).values():
+            yield known.samples[0].ljust(length, "x")
+
+
+def _search(wanted: Wanted) -> Outcome:
+    """Lists a language that holds every wanted string. If it runs out, there is none."""
+    meet = [*filter(is_exact, _patterns(wanted.meet)), *(known.bound for known in _formats(wanted.meet).values())]
+    miss = [*filter(is_exact, _patterns(wanted.miss)), *_regular_formats(wanted.miss)]
+    language = Language(meet, miss)
+    candidates = _listed(language, wanted)
+    for text in islice(candidates, len(wanted.excluded) + _TRIES):
+        if wanted.accepts(text):
+            return Found(text)
+    if (following := next(candidates, None)) is None:
+        return IMPOSSIBLE
+    typical, random = _typical(wanted), Random(0)
+    guesses = chain(
+        [following],
+        islice(_listed(typical, wanted), _TRIES),
+        _guesses(typical, wanted, random),
+        _guesses(Language([*meet, *_patterns(wanted.meet)], miss), wanted, random),
+    )
+    for text in guesses:
+        if wanted.accepts(text):
+            return Found(text)
+    if all(map(is_exact, _patterns(wanted.meet + wanted.miss))):
+        return Undecided("a format can be tested on one string, but not compared with the other constraints")
+    return Undecided("a pattern uses a backreference, a lookbehind, a word boundary or flags, which defy comparison")
+
+
+def _listed(language: Language, wanted: Wanted) -> Iterator[str]:
+    """The empty string comes last: it reads least like data."""
+    for length in chain(language.lengths(wanted.least or 1, wanted.most), language.lengths(wanted.least, 0)):
+        yield from language.strings(length)
+        if length > 1000:  # Even a few further strings of this size cost too much to list.
+            raise PatternTooHardError
+
+
+def _guesses(language: Language, wanted: Wanted, random: Random) -> Iterator[str]:
+    lengths = list(islice(language.lengths(wanted.least, wanted.most), 24))
+    for turn in range(_TRIES * 1000 // (1000 + 10 * lengths[0]) + 1 if lengths else 0):
+        yield language.random_string(lengths[turn % len(lengths)], random)
+
+
+def _typical(wanted: Wanted) -> Language:
+    meet = [*_patterns(wanted.meet), *(known.typical for known in _formats(wanted.meet).values())]
+    return Language(meet, [*_patterns(wanted.miss), *(known.typical for known in _formats(wanted.miss).values())])
+
+
+def _patterns(checks: tuple[str, ...]) -> list[str]:
+    return [schema["pattern"] for schema in map(json.loads, checks) if "pattern" in schema]
+
+
+def _formats(checks: tuple[str, ...]) -> dict[str, Format]:
+    """Those that mean what they do in 2020-12."""
+    names = [schema["format"] for schema in map(json.loads, checks) if schema.keys() == {"format"}]
+    return {name: FORMATS[name] for name in names if name in FORMATS}
+
+
+def _regular_formats(checks: tuple[str, ...]) -> list[str]:
+    return [known.bound for known in _formats(checks).values() if known.is_regular]
