@@ -2,6 +2,7 @@ description: Find help-centre files that contain a word or phrase. Call it befor
 x-stipule:
   kind: tool
   risk: low
+  returns: file_matches_v1
   counterexamples:
     - {directory: policies}
     - {directory: policies, keyword: ""}

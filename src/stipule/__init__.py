@@ -6,10 +6,17 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from stipule.contracts.ask import ask as ask
     from stipule.contracts.ask import ask_async as ask_async
+    from stipule.contracts.asked import AskResult as AskResult
+    from stipule.contracts.asked import Event as Event
     from stipule.contracts.contract import Contract as Contract
     from stipule.contracts.diff import diff as diff
+    from stipule.contracts.fallbacks import AskUser as AskUser
+    from stipule.contracts.fallbacks import Defaults as Defaults
+    from stipule.contracts.fallbacks import HumanQueue as HumanQueue
+    from stipule.contracts.fallbacks import RuleBased as RuleBased
     from stipule.contracts.family import Family as Family
     from stipule.contracts.lint import lint as lint
+    from stipule.contracts.telemetry import OpenTelemetryHook as OpenTelemetryHook
     from stipule.contracts.toolset import ToolCall as ToolCall
     from stipule.contracts.toolset import Toolset as Toolset
     from stipule.contracts.wire import Wire as Wire
@@ -26,15 +33,22 @@ if TYPE_CHECKING:
 
 # Names load on first use, so a service that only validates never imports the linter or the diff.
 _HOMES = {
+    "AskResult": "contracts.asked",
+    "AskUser": "contracts.fallbacks",
     "Code": "replies.result",
     "CompileError": "errors",
     "Contract": "contracts.contract",
     "ContractError": "errors",
+    "Defaults": "contracts.fallbacks",
+    "Event": "contracts.asked",
     "Family": "contracts.family",
     "Finding": "findings",
+    "HumanQueue": "contracts.fallbacks",
+    "OpenTelemetryHook": "contracts.telemetry",
     "Registry": "registry.registry",
     "ReplyError": "replies.result",
     "Result": "replies.result",
+    "RuleBased": "contracts.fallbacks",
     "StipuleError": "errors",
     "ToolCall": "contracts.toolset",
     "Toolset": "contracts.toolset",
