@@ -41,7 +41,7 @@ class Fact(NamedTuple):
 
     # A keyword has `support` while all of these hold, and is `otherwise` when one does not.
     up_to: int | None = None
-    """The largest value, or for a list or mapping the most members."""
+    """The largest value, or for a list or mapping the most members. For a limit: the size of an exempt enum."""
     values: tuple[str, ...] = ()
     """The JSON types that an `enum` or `const` may hold."""
     types: tuple[str, ...] = ()
@@ -52,6 +52,8 @@ class Fact(NamedTuple):
     # For a limit or a name, `support` says what happens past `max` or outside `pattern`.
     max: int | None = None
     pattern: str | None = None
+    disputed_in_definitions: str = ""
+    """What another source says, where only counting the definitions too passes the limit."""
 
     @property
     def enforced(self) -> bool:
@@ -153,7 +155,6 @@ class Budget(StrEnum):
     ENUM_MEMBERS = "enum-members"
     LARGE_ENUM_CHARACTERS = "large-enum-characters"
     CHARACTERS = "characters"
-    BYTES = "bytes"
     TOOLS = "tools"
     TOOL_FIELDS = "tool-fields"
     OPTIONAL_PROPERTIES = "optional-properties"
@@ -165,3 +166,4 @@ PER_REQUEST = frozenset(
     {Budget.TOOLS, Budget.TOOL_FIELDS, Budget.OPTIONAL_PROPERTIES, Budget.UNION_PROPERTIES, Budget.MAX_ITEMS_TOTAL}
 )
 """Budgets that add up over all the schemas of a request. The others hold for each schema."""
+TOOLS_ONLY = frozenset({Budget.TOOLS, Budget.TOOL_FIELDS})

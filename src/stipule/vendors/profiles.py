@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from types import MappingProxyType
 
@@ -26,7 +26,7 @@ _SECTIONS = (
     *("keywords", "formats", "regex", "shapes", "limits", "names"),
     *("tool-root", "response-root", "beside-ref", "beside-any-of"),
 )
-_BESIDE = {"$ref": "beside-ref", "anyOf": "beside-any-of"}
+BESIDE = {"$ref": "beside-ref", "anyOf": "beside-any-of"}
 _JSON_TYPES = {str: "string", bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
 
 
@@ -43,6 +43,8 @@ class Profile:
     """The wire formats that reach this target, the usual one first."""
     dialect: str = "any"
     """`2020-12`, whatever the schema says; the `declared` draft; `any` draft; or `openapi`, Gemini's legacy fields."""
+    counterparts: Mapping[str, str] = field(default_factory=dict)
+    """The target for a definition in this vendor's own format that is `non-strict`, or uses the `openapi` fields."""
     remarks: tuple[str, ...] = ()
     sources: Mapping[str, Source] = field(default_factory=dict, repr=False)
     facts: Mapping[str, Mapping[str, Fact]] = field(default_factory=dict, repr=False)
@@ -90,16 +92,20 @@ class Profile:
         """What happens to `keyword` on a subschema that also has `host`, which is `$ref` or `anyOf`."""
         if keyword == host or keyword in DEFINITIONS or keyword == "$schema":
             return NO_OBJECTION
-        table = self.facts[_BESIDE[host]]
+        table = self.facts[BESIDE[host]]
         return table.get(keyword) or table.get(_family(keyword), NO_OBJECTION)
 
     def limit(self, budget: Budget) -> Fact | None:
         """The cap, as `max`, if the target has one."""
-        fact = self.facts["limits"].get(budget)
-        return fact if fact and fact.max is not None else None
+        return self.limits.get(budget)
+
+    @cached_property
+    def limits(self) -> Mapping[Budget, Fact]:
+        stated = self.facts["limits"].items()
+        return {Budget(key): fact for key, fact in stated if fact.max is not None and not fact.enforced}
 
     def naming(self, what: str) -> Fact | None:
-        """The rule, as `pattern`, for the name of a `tool`, a `response`, a tool's `parameter` or `nested-parameter`."""
+        """The rule, as `pattern`, for the name of a `tool`, `response`, `parameter` or `nested-parameter`."""
         fact = self.facts["names"].get(what)
         return fact if fact and fact.pattern is not None else None
 
@@ -130,6 +136,10 @@ def _built_in_names() -> frozenset[str]:
 @cache
 def _built_in(name: str) -> Document:
     return Document.parse(f"{name}.yaml", (_FOLDER / f"{name}.yaml").read_bytes())
+
+
+def _ours(name: str) -> Document | None:
+    return _built_in(name) if name in _built_in_names() else None
 
 
 @lru_cache(maxsize=256)
@@ -165,7 +175,7 @@ def _lineage(name: str, project: Mapping[str, Document]) -> list[tuple[str, Docu
 
 
 def _bad_parent(layers: list[tuple[str, Document, Node]], message: str, way_out: str) -> ContractError:
-    document = next(each for owner, each, _ in reversed(layers) if each.name != f"{owner}.yaml" or each is layers[0][1])
+    document = next(each for owner, each, _ in reversed(layers) if each is not _ours(owner))
     return ContractError(document.finding(INVALID_SETTING, message, "/extends", help=way_out))
 
 
@@ -191,6 +201,7 @@ def _extend(base: Profile, document: Document, settings: Node, *, inherited: boo
         strict=settings.get("strict", base.strict),
         apis=tuple(settings.get("apis", base.apis)),
         dialect=settings.get("dialect", base.dialect),
+        counterparts={**base.counterparts, **settings.get("counterparts", {})},
         remarks=base.remarks if inherited else (*base.remarks, *settings.get("remarks", ())),
         sources=sources,
         facts=facts,
@@ -220,6 +231,7 @@ def _fact(stated: Json, sources: Mapping[str, Source], document: Document, place
         otherwise=Support(stated.get("otherwise", "refused")),
         max=stated.get("max"),
         pattern=stated.get("pattern"),
+        disputed_in_definitions=stated.get("disputed-in-definitions", ""),
     )
 
 

@@ -1,6 +1,7 @@
 title: Anthropic structured outputs and strict tools
 extends: anthropic-nonstrict
 strict: true
+counterparts: {non-strict: anthropic-nonstrict}
 remarks:
   - Output has the required properties first, then the optional ones.
   - Models up to 5.5 may change the letter case of an `enum` or `const` string.
@@ -51,7 +52,7 @@ formats:
   ipv6: {support: enforced, source: rules}
   uuid: {support: enforced, source: rules}
   uri: {support: enforced, source: rules}
-  other: {support: unsupported, source: sdk}
+  other: {support: refused, source: rules}
 regex:
   lookahead: {support: refused, source: rules}
   lookbehind: {support: refused, source: rules}
@@ -86,6 +87,6 @@ beside-any-of:
   other-constraints: {support: refused, source: rules}
 limits:
   tools: {max: 20, source: rules}
-  optional-properties: {max: 24, source: rules}
-  union-properties: {max: 16, source: rules}
+  optional-properties: {max: 24, source: rules, disputed-in-definitions: &skipped one client saw definitions go uncounted}
+  union-properties: {max: 16, source: rules, disputed-in-definitions: *skipped}
   properties: {max: 50, support: unknown, source: grammar, note: one report met the unpublished grammar cap here}

@@ -1,5 +1,6 @@
 title: Amazon Bedrock Converse, structured outputs and strict tools
 strict: true
+counterparts: {non-strict: bedrock-nonstrict}
 apis: [bedrock]
 dialect: 2020-12
 remarks:
@@ -73,7 +74,7 @@ beside-ref:
   other-constraints: {support: unknown, source: guide}
 limits:
   tools: {max: 20, source: pydantic-ai}
-  optional-properties: {max: 24, source: pydantic-ai}
-  union-properties: {max: 16, source: pydantic-ai}
+  optional-properties: {max: 24, source: pydantic-ai, disputed-in-definitions: &skipped one client saw definitions go uncounted}
+  union-properties: {max: 16, source: pydantic-ai, disputed-in-definitions: *skipped}
 names:
   tool: {pattern: "^[a-zA-Z0-9_-]{1,64}$", source: sdk}

@@ -34,6 +34,14 @@ keywords:
   minProperties: *bound
   maxProperties: *bound
   pattern: *bound
+  any_of: {support: accepted, source: sdk}
+  property_ordering: {support: accepted, source: sdk}
+  min_items: {support: accepted, source: sdk}
+  max_items: {support: accepted, source: sdk}
+  min_length: {support: accepted, source: sdk}
+  max_length: {support: accepted, source: sdk}
+  min_properties: {support: accepted, source: sdk}
+  max_properties: {support: accepted, source: sdk}
   $ref: {support: unknown, source: vertex}
   $defs: {support: unknown, source: vertex}
   ref: {support: unknown, source: vertex}

@@ -1,5 +1,6 @@
 title: Gemini with JSON Schema (`responseJsonSchema`, `parametersJsonSchema`)
 apis: [gemini, gemini-interactions]
+counterparts: {openapi: gemini-openapi}
 remarks:
   - An unpublished budget of states can fail a request. Long names, large enums, nested array bounds and many tools all spend it.
   - The list of supported keywords is given for response schemas; none is published for tools.

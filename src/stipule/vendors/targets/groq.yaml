@@ -1,6 +1,7 @@
 title: Groq strict structured outputs
 extends: groq-nonstrict
 strict: true
+counterparts: {non-strict: groq-nonstrict}
 remarks:
   - Strict mode works on named models only, and excludes streaming and tool use.
   - gpt-oss models, on any host, are not shown a tool's `$defs`.

@@ -7,7 +7,7 @@ sources:
   sdk: {at: openai==3.77.0, date: 2027-01-02}
   root: {at: "https://github.com/langchain-ai/langchainjs/issues/9804", date: 2026-01}
   items: {at: "https://github.com/PrefectHQ/fastmcp/issues/2464", date: 2027-01-02}
-  errors: {at: "OpenAI error text, as quoted in public repositories", date: 2027-01-02}
+  tools: {at: "https://github.com/zed-industries/zed/issues/42393", date: 2025-11-10}
 keywords:
   other-constraints: {support: accepted, source: guide}
   other-annotations: {support: accepted, source: guide}
@@ -27,7 +27,7 @@ tool-root: &root
   not: {support: refused, source: root}
 response-root: *root
 limits:
-  tools: {max: 128, source: errors, disputed: the SDK no longer states a cap}
+  tools: {max: 128, source: tools, disputed: the SDK no longer states a cap}
 names:
   tool: {pattern: "^[A-Za-z0-9_-]{1,64}$", source: sdk}
   response: {pattern: "^[A-Za-z0-9_-]{1,64}$", source: sdk}

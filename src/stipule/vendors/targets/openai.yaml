@@ -1,5 +1,6 @@
 title: OpenAI structured outputs and strict function tools
 strict: true
+counterparts: {non-strict: openai-nonstrict}
 apis: [openai-responses, openai-chat]
 remarks:
   - Output follows the order of the schema's properties.
@@ -19,6 +20,8 @@ sources:
   untyped: {at: "https://github.com/can1357/oh-my-pi/issues/211", date: 2027-01-02}
   items: {at: "https://github.com/PrefectHQ/fastmcp/issues/2464", date: 2027-01-02}
   root: {at: "https://github.com/langchain-ai/langchainjs/issues/9804", date: 2026-01}
+  tools: {at: "https://github.com/zed-industries/zed/issues/42393", date: 2025-11-10}
+  first-key: {at: "https://github.com/openai/openai-python/issues/2193", date: 2025-03-13}
   errors: {at: "OpenAI error text, as quoted in public repositories", date: 2027-01-02}
 keywords:
   const: {support: enforced, source: guide}
@@ -97,7 +100,7 @@ shapes:
   enum-omits-null: {support: ignored, source: guide, note: "the model may answer null, which the `enum` rejects"}
   enum-breaks-pattern: {support: refused, source: errors}
   quote-in-literal: {support: refused, source: errors}
-  shared-first-key: {support: unknown, source: errors}
+  shared-first-key: {support: unknown, source: first-key}
   recursion: {support: enforced, source: guide}
   external-ref: {support: refused, source: pydantic-ai}
   dangling-ref: {support: refused, source: pydantic-ai}
@@ -115,11 +118,11 @@ beside-ref:
   other-keys: {support: refused, source: beside-ref}
 limits:
   depth: {max: 10, source: guide}
-  properties: {max: 5000, source: guide}
-  enum-members: {max: 1000, source: guide}
-  large-enum-characters: {max: 15000, source: guide, disputed: a probe in 2026-06 passed with 18000}
-  characters: {max: 120000, source: guide}
-  tools: {max: 128, source: errors, disputed: the SDK no longer states a cap}
+  properties: {max: 5000, source: guide, disputed-in-definitions: &apart one client saw each definition counted apart}
+  enum-members: {max: 1000, source: guide, disputed-in-definitions: *apart}
+  large-enum-characters: {max: 15000, up-to: 250, source: guide, disputed: a probe in 2026-06 passed with 18000}
+  characters: {max: 120000, source: guide, disputed-in-definitions: *apart}
+  tools: {max: 128, source: tools, disputed: the SDK no longer states a cap}
 names:
   tool: {pattern: "^[A-Za-z0-9_-]{1,64}$", source: sdk}
   response: {pattern: "^[A-Za-z0-9_-]{1,64}$", source: sdk}
