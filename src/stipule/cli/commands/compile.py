@@ -1,0 +1,99 @@
+"""`stipule compile`: the schema or request fragment to send to a vendor, and what was lost on the way."""
+
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from stipule.cli.project import complete_ids, open_contract, open_registry, project_root, root_option
+from stipule.contracts.toolset import ToolsetWire
+from stipule.contracts.wire import Wire
+from stipule.errors import CompileError, UsageError
+from stipule.findings import Finding
+from stipule.report.escaping import json_text
+from stipule.report.json_report import render_json
+from stipule.report.model import Report
+from stipule.report.paths import relative_to
+from stipule.report.text import render_concise, render_text
+from stipule.schema.walk import Json
+
+
+@click.command()
+@click.argument("contract", required=False, metavar="[ID_OR_FILE]", shell_complete=complete_ids)
+@click.option("--toolset", metavar="NAME", help="Compile a toolset of the index, within the budgets that it shares.")
+@click.option("--target", "-t", required=True, metavar="TARGET", help="The vendor: see `stipule targets`.")
+@click.option("--api", metavar="API", help="Print the request fragment for this API, such as openai-responses.")
+@click.option("--http", is_flag=True, help="With --api: part of a raw HTTP body, not the Python SDK's keywords.")
+@click.option(
+    "--output-format",
+    type=click.Choice(("text", "json"), case_sensitive=False),
+    default="text",
+    help="text (default): losses go to stderr. json: one object with the result and the losses.",
+)
+@click.option("--quiet", "-q", is_flag=True, help="Leave the losses off stderr.")
+@root_option
+def command(
+    contract: str | None, toolset: str | None, target: str, api: str | None, http: bool, output_format: str, quiet: bool
+) -> int:
+    """Print the schema to send to a vendor, and list what the vendor will not enforce.
+
+    Stdout holds only JSON. Replies to a compiled schema are read with `wire.read`, or with
+    `stipule validate --target`. Exits with 1 if the target cannot carry the contract.
+
+    \b
+    Example:
+      stipule compile ticket_classification_v1 --target openai
+      stipule compile --toolset support --target anthropic --api anthropic
+    """
+    if (contract is None) == (toolset is None):
+        raise UsageError("name one contract, or one toolset with --toolset")
+    if http and not api:
+        raise UsageError("--http shapes a request fragment: name its API with --api")
+    result: dict[str, Json] = {}
+    try:
+        wire = _compiled(contract, toolset, target)
+    except CompileError as error:
+        findings = list(error.findings)
+    else:
+        findings = _losses(wire)
+        result = {"request": wire.request(api, http=http)} if api else _schemas(wire)
+    report = relative_to(Report(command="compile", findings=findings, root=project_root()), Path.cwd())
+    if output_format == "json":
+        findings_json = json.loads(render_json(report))["findings"]
+        losses = {"losses": findings_json} if result else {}
+        _print({"target": target.lower(), **result, **losses, "findings": findings_json})
+    elif not result:
+        sys.stderr.write(render_text(report, color=False))
+    else:
+        _print(*result.values())
+        if findings and not quiet:
+            sys.stdout.flush()
+            sys.stderr.write(render_concise(report, color=False))
+    return 0 if result else 1
+
+
+def _compiled(contract: str | None, toolset: str | None, target: str) -> Wire | ToolsetWire:
+    if contract is None:
+        return open_registry().toolset(str(toolset)).compile(target)
+    if not Path(contract).exists() and ":" not in contract and "/" not in contract:
+        registry = open_registry()
+        if contract not in registry and contract in registry.index.toolsets:
+            return registry.toolset(contract).compile(target)
+    return open_contract(contract).compile(target)
+
+
+def _losses(wire: Wire | ToolsetWire) -> list[Finding]:
+    wires = [wire] if isinstance(wire, Wire) else wire.wires.values()
+    return [replace(loss, contract=each.id) for each in wires for loss in each.losses]
+
+
+def _schemas(wire: Wire | ToolsetWire) -> dict[str, Json]:
+    if isinstance(wire, Wire):
+        return {"schema": wire.schema}
+    return {"schemas": {name: each.schema for name, each in wire.wires.items()}}
+
+
+def _print(value: Json) -> None:
+    sys.stdout.write(f"{json_text(value, indent=2)}\n")

@@ -1,0 +1,1 @@
+"""Compiling a contract into the schema subset of a target, with a way back."""

@@ -1,0 +1,65 @@
+"""Whether a contract can go to a target as it is written, and what is lost if it does."""
+
+from stipule.schema.drafts import CONSTRAINTS
+from stipule.schema.model import Schema
+from stipule.schema.walk import APPLICATORS, Node, types_of, walk
+from stipule.vendors.compile import losses
+from stipule.vendors.compile.constraints import says_nothing
+from stipule.vendors.compile.dialect import Dialect
+from stipule.vendors.compile.merge import read_shapes
+from stipule.vendors.compile.shapes import Constraint
+from stipule.vendors.compile.words import sentence
+from stipule.vendors.facts import Support
+
+_FRAME = frozenset({"$ref", "anyOf", "allOf", "then", "else", "minContains", "maxContains"})
+"""They hold other constraints, or belong to another keyword, and are no loss of their own."""
+
+
+def gains_from_rewriting(model: Schema, dialect: Dialect) -> bool:
+    """Whether some part would be refused, go unsaid, or arrive empty. Lint has the last word on refusals."""
+    profile = dialect.profile
+    for _, node in model.nodes:
+        if _loses_keys(node, dialect):
+            return True
+        for keyword in node:
+            if keyword not in CONSTRAINTS or (fact := profile.keyword(keyword, node)).enforced:
+                continue
+            if keyword in _FRAME and fact.support is Support.ACCEPTED:
+                continue
+            if fact.support is Support.IGNORED or not dialect.takes(fact):
+                return True
+            if fact.support is Support.ACCEPTED and not dialect.best_effort and not _is_told(keyword, node):
+                return True
+    return False
+
+
+def losses_as_written(model: Schema, dialect: Dialect) -> list[losses.Loss]:
+    found = []
+    profile = dialect.profile
+    for pointer, node in walk(model.normal):
+        if node.get("properties") and "additionalProperties" not in node and not dialect.open_objects:
+            found.append(losses.closed(pointer))
+        for keyword in node:
+            is_own = keyword in CONSTRAINTS and keyword not in _FRAME
+            if is_own and not says_nothing(keyword, node) and not profile.keyword(keyword, node).enforced:
+                found.append(losses.lost(Constraint(keyword, node, pointer)))
+    if dialect.shallow_recursion and isinstance(model.normal, dict) and any("$ref" in node for _, node in model.nodes):
+        found += (losses.shallow(ref.pointer) for ref in read_shapes(model.normal).loops)
+    return found
+
+
+def _loses_keys(node: Node, dialect: Dialect) -> bool:
+    if dialect.open_objects:
+        return False
+    if "properties" in node or "object" in types_of(node):
+        is_declared = not dialect.closing and bool(node.get("properties"))
+        return "additionalProperties" not in node and not is_declared
+    return not dialect.any_value and (
+        CONSTRAINTS.isdisjoint(node) or (node.get("type") == "array" and "items" not in node)
+    )
+
+
+def _is_told(keyword: str, node: Node) -> bool:
+    if keyword in APPLICATORS:
+        return False
+    return says_nothing(keyword, node) or sentence(keyword, node, True) in node.get("description", "")

@@ -1,0 +1,156 @@
+"""One contract on its way to one target."""
+
+from dataclasses import replace
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from stipule.errors import CompileError
+from stipule.findings import Finding, Severity
+from stipule.schema.model import Schema
+from stipule.schema.walk import JsonSchema, walk
+from stipule.vendors.budgets import METERS, spending
+from stipule.vendors.compile.as_written import gains_from_rewriting, losses_as_written
+from stipule.vendors.compile.compiled import Compiled
+from stipule.vendors.compile.dialect import Dialect
+from stipule.vendors.compile.errors import TooLargeError
+from stipule.vendors.compile.forms.base import Form
+from stipule.vendors.compile.hoist import hoist_below
+from stipule.vendors.compile.losses import findings_of, located
+from stipule.vendors.compile.merge import Shapes, read_shapes
+from stipule.vendors.compile.plan import UNROLLED_LEVELS, Plan
+from stipule.vendors.compile.rules import CANNOT_COMPILE
+from stipule.vendors.compile.shapes import Nothing, resolved
+from stipule.vendors.compile.writer import Draft, Writer
+from stipule.vendors.facts import TOOLS_ONLY, Budget
+from stipule.vendors.lint import lint_schema
+from stipule.vendors.rules import OVER_BUDGET, RECURSIVE_SCHEMA
+
+_SHAPES: WeakKeyDictionary[Schema, dict[str, Shapes]] = WeakKeyDictionary()
+"""By kind. A schema never changes, and its shapes serve every target."""
+
+
+class Job:
+    """It starts from the schema as written, unless a rewrite is better. Raises CompileError."""
+
+    def __init__(self, model: Schema, dialect: Dialect, kind: str, name: str | None = None) -> None:
+        self.model, self.dialect, self.profile, self.kind, self.name = model, dialect, dialect.profile, kind, name
+        self.plan = Plan(None if dialect.recursion else UNROLLED_LEVELS, dialect.budgets)
+        self.draft: Draft | None = None
+        """The latest rewrite."""
+        if gains_from_rewriting(model, dialect):
+            self.adopt(self.rewrite())
+            return
+        self.choose(model.written)
+        if objections := self.objections:
+            self.adopt(self.rewrite())
+            if not _errors(objections) and len(self.objections) >= len(objections):
+                self.choose(model.written)
+
+    def choose(self, schema: JsonSchema) -> None:
+        self.schema = schema
+        findings = lint_schema(schema, self.profile, self.kind, well_formed=True)
+        self.objections = [each for each in findings if each.severity is not Severity.NOTE]
+        self._spent: dict[Budget, int] = {}
+
+    def adopt(self, draft: Draft) -> None:
+        self.choose(draft.schema)
+        if self.objections and self.dialect.refs and Budget.DEPTH in self.dialect.limits and self.spent(Budget.DEPTH):
+            self.choose(hoist_below(draft.schema, self.dialect.limits[Budget.DEPTH]))
+
+    def rewrite(self) -> Draft:
+        root = self.shapes.root
+        if isinstance(resolved(root), Nothing):
+            message = "the contract allows no value, so there is nothing that a model could be asked for"
+            way_out = "remove what contradicts itself; closed objects in an `allOf` forbid each other's keys"
+            raise self.refusal(message, resolved(root).pointer, way_out)
+        while True:
+            try:
+                self.draft = Writer(self.model.normal, self.kind, self.dialect, self.plan).write(root)
+            except (TooLargeError, RecursionError) as error:
+                if self.unroll_less():
+                    continue
+                if self.plan.nesting == 1:
+                    raise self.too_large(error) from None
+                self.plan.nesting //= 2
+            else:
+                return self.draft
+
+    def spent(self, budget: Budget) -> int:
+        if budget not in self._spent:
+            amounts = [amount for _, amount in spending(budget, self.profile.limits[budget], walk(self.schema))]
+            self._spent[budget] = sum(amounts) if METERS[budget].adds_up else max(amounts, default=0)
+        return self._spent[budget]
+
+    def overrun(self) -> Budget | None:
+        """A budget that this schema is over by itself."""
+        if all(each.rule != OVER_BUDGET.id for each in self.objections):
+            return None
+        limits = (each for each in self.dialect.limits.items() if self.kind == "tool" or each[0] not in TOOLS_ONLY)
+        return next((budget for budget, most in limits if self.spent(budget) > most), None)
+
+    def unroll_less(self) -> bool:
+        if not self.plan.levels or not self.shapes.loops:
+            return False
+        self.plan.levels -= 1
+        return True
+
+    def flatten(self) -> bool:
+        """Sends one more level of nesting as text."""
+        if self.plan.nesting == 1:
+            return False
+        self.plan.nesting -= 1
+        self.adopt(self.rewrite())
+        return True
+
+    def give_up_loops(self) -> bool:
+        """Unrolls loops of a kind that the target refuses, though it takes others."""
+        if self.plan.levels is not None or all(each.rule != RECURSIVE_SCHEMA.id for each in _errors(self.objections)):
+            return False
+        self.plan.levels = UNROLLED_LEVELS
+        self.adopt(self.rewrite())
+        return True
+
+    @cached_property
+    def shapes(self) -> Shapes:
+        known = _SHAPES.setdefault(self.model, {})
+        if self.kind not in known:
+            try:
+                # The arguments of a tool are an object, whether or not the contract says so.
+                known[self.kind] = read_shapes(self.model.normal, "object" if self.kind == "tool" else None)
+            except (TooLargeError, RecursionError) as error:
+                raise self.too_large(error) from None
+        return known[self.kind]
+
+    def finish(self) -> Compiled:
+        for error in _errors(self.objections):
+            raise self.refusal(f"no rewrite resolves this: {error.message}", error.pointer, error.help or "change it")
+        model, profile = self.model, self.profile
+        if self.draft is None or self.schema is model.written:
+            return Compiled(model.written, self.form_as_written, self.findings_as_written, rewrites_values=False)
+        root, _, losses = self.draft
+        return Compiled(
+            self.schema, lambda: root, lambda: findings_of(losses, model, profile), rewrites_values=root.rewrites
+        )
+
+    def findings_as_written(self) -> list[Finding]:
+        return findings_of(losses_as_written(self.model, self.dialect), self.model, self.profile)
+
+    def form_as_written(self) -> Form:
+        """Values need no change, but a rewrite that changes none either puts their keys in order."""
+        try:
+            root = (self.draft or self.rewrite()).root
+        except CompileError:
+            return Form({})
+        return Form({}) if root.rewrites else root
+
+    def too_large(self, error: Exception) -> CompileError:
+        cause = error if isinstance(error, TooLargeError) else "its unions are nested too deep"
+        return self.refusal(f"the contract is too large to compile: {cause}", "", "simplify it, or split it")
+
+    def refusal(self, message: str, pointer: str, way_out: str) -> CompileError:
+        finding = located(CANNOT_COMPILE, message, pointer, self.model, self.profile.name, way_out)
+        return CompileError(replace(finding, contract=self.name))
+
+
+def _errors(findings: list[Finding]) -> list[Finding]:
+    return [each for each in findings if each.severity is Severity.ERROR]

@@ -1,0 +1,36 @@
+"""Names for properties on the wire."""
+
+import re
+import unicodedata
+from collections.abc import Container, Sequence
+
+_LONGEST = 56
+"""Leaves room for a number within the 64 characters that vendors allow."""
+
+
+def wire_names(names: Sequence[str], rule: re.Pattern[str] | None) -> list[str]:
+    """Each name, or where `rule` forbids it a distinct one that reads much the same."""
+    if rule is None:
+        return list(names)
+    taken = {name for name in names if rule.fullmatch(name)}
+    chosen = []
+    for name in names:
+        if not rule.fullmatch(name):
+            name = unused(_plain(name), taken)
+            taken.add(name)
+        chosen.append(name)
+    return chosen
+
+
+def unused(stem: str, taken: Container[str]) -> str:
+    name, number = stem, 1
+    while name in taken:
+        number += 1
+        name = f"{stem}_{number}"
+    return name
+
+
+def _plain(name: str) -> str:
+    letters = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
+    plain = re.sub(r"[^A-Za-z0-9]+", "_", letters).strip("_")[:_LONGEST]
+    return plain if plain[:1].isalpha() else f"field_{plain}"[:_LONGEST].rstrip("_")

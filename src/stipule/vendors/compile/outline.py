@@ -1,0 +1,74 @@
+"""Outlines: just enough about a set of values to tell it from another set, without a validator."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from stipule.schema.walk import Json
+
+JSON_TYPES = ("object", "array", "string", "number", "boolean", "null")
+
+_TYPE_NAMES = {dict: "object", list: "array", str: "string", bool: "boolean", int: "number", float: "number"}
+
+Members: TypeAlias = frozenset[Hashable]
+
+
+def type_of(value: Json) -> str:
+    """The JSON type of a value. An integer is a number."""
+    return _TYPE_NAMES.get(type(value)) or next(
+        (name for kind, name in _TYPE_NAMES.items() if isinstance(value, kind)), "null"
+    )
+
+
+def identity(value: Json) -> Hashable:
+    """A key that is equal for equal JSON values: 1 is 1.0, and is not true."""
+    if isinstance(value, dict):
+        return frozenset((key, identity(item)) for key, item in value.items())
+    if isinstance(value, list):
+        return tuple(map(identity, value))
+    return (bool, value) if isinstance(value, bool) else value
+
+
+@dataclass(slots=True)
+class Outline:
+    """Covers every value of its set, and may cover more."""
+
+    type: str
+    members: Members | None = None
+    """The only values, where they are listed."""
+    required: frozenset[str] = frozenset()
+    keys: frozenset[str] | None = None
+    """The only keys of a closed object."""
+    tags: Mapping[str, Members] = field(default_factory=dict)
+    """Required properties whose values are listed."""
+
+    def covers(self, value: Json) -> bool:
+        if type_of(value) != self.type or (self.members is not None and identity(value) not in self.members):
+            return False
+        return self.type != "object" or (
+            value.keys() >= self.required
+            and (self.keys is None or value.keys() <= self.keys)
+            and all(identity(value[name]) in members for name, members in self.tags.items())
+        )
+
+    def overlaps(self, other: "Outline") -> bool:
+        if self.type != other.type:
+            return False
+        if self.members is not None and other.members is not None:
+            return not self.members.isdisjoint(other.members)
+        return (
+            not any(name in other.tags and members.isdisjoint(other.tags[name]) for name, members in self.tags.items())
+            and (self.keys is None or other.required <= self.keys)
+            and (other.keys is None or self.required <= other.keys)
+        )
+
+
+def of_members(values: Iterable[Json]) -> list[Outline]:
+    return [Outline(name, frozenset(map(identity, group))) for name, group in by_type(values).items()]
+
+
+def by_type(values: Iterable[Json]) -> dict[str, list[Json]]:
+    groups: dict[str, list[Json]] = {}
+    for value in values:
+        groups.setdefault(type_of(value), []).append(value)
+    return groups

@@ -1,0 +1,47 @@
+"""What compiling reports: its losses, and its refusal."""
+
+from stipule.findings import Rule, Severity
+
+_CLOSED = "type: object\nadditionalProperties: false\nrequired: [code]\nproperties:\n"
+
+LOST_CONSTRAINT = Rule(
+    "lost-constraint",
+    Severity.NOTE,
+    "The target does not enforce this constraint, so the model is only told of it.",
+    "The compiled schema states the constraint in the description, or keeps the keyword where the target takes it. "
+    "Every reply is still checked against it, so a reply that breaks it is a `schema_violation`, never a value.",
+    bad=_CLOSED + "  code: {type: string, maxLength: 8}\n",
+    good=_CLOSED + "  code: {type: string, enum: [a, b]}\n",
+    target="anthropic",
+)
+CLOSED_OBJECT = Rule(
+    "closed-object",
+    Severity.NOTE,
+    "The contract leaves this object open, and the model can give its declared keys only.",
+    "An object that declares properties and says nothing of other keys is closed where the target demands it. "
+    "Write `additionalProperties: false` to say so, or `additionalProperties: true` to have other keys carried.",
+    bad="type: object\nrequired: [code]\nproperties:\n  code: {type: string}\n",
+    good=_CLOSED + "  code: {type: string}\n",
+    target="openai",
+)
+EMBEDDED_JSON = Rule(
+    "embedded-json",
+    Severity.NOTE,
+    "This value travels as JSON in a string, whose content the target does not enforce.",
+    "That is how a free-form value, recursion past the unrolled levels, or a part beyond a budget reaches a target "
+    "that has no other way to carry it. The text is parsed strictly and checked against the contract.",
+    bad=_CLOSED + "  code: {}\n",
+    good=_CLOSED + "  code: {type: string}\n",
+    target="openai",
+)
+CANNOT_COMPILE = Rule(
+    "cannot-compile",
+    Severity.ERROR,
+    "No rewrite makes the contract acceptable to the target.",
+    "The contract allows no value at all, or passes a limit of the target that no rewrite gets under.",
+    bad="allOf: [{type: object}, {type: string}]\n",
+    good=_CLOSED + "  code: {type: string}\n",
+    target="openai",
+)
+
+RULES = (CANNOT_COMPILE, LOST_CONSTRAINT, CLOSED_OBJECT, EMBEDDED_JSON)
