@@ -30,15 +30,15 @@ class Output:
     def emit(self, report: Report) -> int:
         """Write the report, and give the exit code."""
         if self.file:
-            write_file(self.file, self._render(report, self.format, None), replace=True)
-            sys.stderr.write(self._render(report, "text", sys.stderr))  # A failed job's log must say why.
+            write_file(self.file, self.render(report, self.format), replace=True)
+            sys.stderr.write(self.render(report, "text", sys.stderr))  # A failed job's log must say why.
         else:
-            sys.stdout.write(self._render(report, self.format, sys.stdout))
+            sys.stdout.write(self.render(report, self.format, sys.stdout))
         if os.environ.get("GITHUB_ACTIONS") == "true":
             self._tell_github(_for_ci(report))
         return int(not self.exit_zero and reaches(report.worst, self.fail_on))
 
-    def _render(self, report: Report, name: str, stream: TextIO | None) -> str:
+    def render(self, report: Report, name: str, stream: TextIO | None = None) -> str:
         # Formats load when they are chosen, since the gate runs on every commit.
         match name:
             case "text" | "concise":
