@@ -1,0 +1,1 @@
+"""Finding values on which a validator and its contract disagree."""

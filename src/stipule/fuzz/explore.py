@@ -1,0 +1,52 @@
+"""Random cases as plain lists, drawn by Hypothesis from a seed, with nothing left on disk."""
+
+import tempfile
+from typing import TypeVar
+
+from stipule.errors import needs_extra
+from stipule.fuzz.plan import Case, Plan
+from stipule.fuzz.strategies import random_misses, random_values
+
+with needs_extra("fuzz"):
+    import hypothesis
+    from hypothesis import configuration, strategies
+
+Drawn = TypeVar("Drawn")
+
+
+def random_cases(plan: Plan, valid: bool, count: int, seed: int) -> list[Case]:
+    """Up to `count` cases on one side of the contract."""
+    if valid:
+        return [Case(value, True, plan.sites[0]) for value in _drawn(random_values(plan), count, seed)]
+    misses = [case for case in plan.cases if not case.valid and case.alone]
+    return _drawn(random_misses(plan, misses), count, seed) if misses else []
+
+
+def _drawn(strategy: strategies.SearchStrategy[Drawn], count: int, seed: int) -> list[Drawn]:
+    drawn: list[Drawn] = []
+    if not count:
+        return drawn
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=count,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[hypothesis.Phase.generate],
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    @hypothesis.given(strategy)
+    def collect(each: Drawn) -> None:
+        drawn.append(each)
+
+    # Even with no database, it keeps Unicode tables and constants in its home folder.
+    home = configuration.storage_directory(intent_to_write=False).home_directory
+    with tempfile.TemporaryDirectory() as scratch:
+        configuration.set_hypothesis_home_dir(scratch)
+        try:
+            collect()
+        finally:
+            configuration.set_hypothesis_home_dir(home)
+    return drawn

@@ -1,0 +1,129 @@
+"""Probes for `type`, `enum` and `const`: the look-alikes that lax code lets in, and odd values that belong."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from stipule.fuzz.nodes import without
+from stipule.fuzz.probes.containers import free_arrays, free_objects
+from stipule.fuzz.probes.probe import Ground, Probe
+from stipule.fuzz.probes.strings import look_alikes
+from stipule.schema.walk import Json, types_of
+
+MAX_PROBED_MEMBERS = 1_000
+"""Values of one `enum`, spread evenly over a longer one."""
+
+_TYPES = ("string", "integer", "number", "boolean", "null", "array", "object")
+_COERCION_HINT = "nothing is converted to fit a type; pydantic converts unless the model is `strict=True`"
+_BOOLEAN_HINT = "true and false are no numbers, though in Python they pass isinstance(x, int) and equal 1 and 0"
+_FALSY_HINT = "an empty or zero value is still a value: test for presence, not for truth"
+_ONE_OF_EACH = (
+    Probe(None, "it is null", "null is a value of its own, and not the same as leaving a property out"),
+    Probe("a", "it is a string"),
+    Probe(1, "it is a number"),
+    Probe(True, "it is a boolean"),
+    Probe([], "it is an empty array"),
+    Probe({}, "it is an empty object"),
+    Probe("", "it is an empty string"),
+)
+_FREE_NUMBERS = (
+    Probe(0, "it is zero", _FALSY_HINT),
+    Probe(1, "it is a whole number", "JSON has one kind of number: `number` takes 1 as well as 1.5"),
+    Probe(-1, "it is negative"),
+    Probe(0.5, "it is a fraction"),
+    Probe(2**31, "it needs more than 32 bits"),
+    Probe(2**64 + 1, "it needs more than 64 bits", pedantic=True),
+    Probe(1e300, "it is a huge float", pedantic=True),
+)
+_FREE_STRINGS = (
+    Probe("", "it is empty", _FALSY_HINT),
+    Probe(" ", "it is blank", "nothing is trimmed before the check"),
+    Probe("1", "it looks like a number"),
+    Probe("Tiếng Việt 😀", "it is not ASCII"),
+    Probe('a "b"\nc\\d', "it holds quotes, a line break and a backslash"),
+    Probe("a" * 300, "it is 300 characters long"),
+    Probe("\x00", "it holds the NUL character", pedantic=True),
+)
+
+
+def type_(ground: Ground) -> Iterator[Probe]:
+    for name in types_of(ground.node) or _TYPES:
+        narrowed = without(ground.node, "type") | {"type": name}
+        for value in [ground.here] if types_of(ground.node) == (name,) else ground.build(narrowed):
+            yield Probe(value, f"it is of type {name}")
+            yield from _free(ground._replace(node=narrowed, here=value))
+            yield from _impostors(value)
+    yield from _ONE_OF_EACH
+
+
+def members(ground: Ground) -> Iterator[Probe]:
+    listed = ground.held if ground.constraint.keyword == "enum" else [ground.held]
+    for value in (*listed[:: len(listed) // MAX_PROBED_MEMBERS + 1], *listed[-1:]):
+        yield Probe(value, "it is one of the listed values")
+    some = [*listed[:3], *listed[3:][-1:]]
+    for value in some[:1]:
+        if isinstance(value, str):
+            yield Probe("other", "it is not listed")
+    for value in some:
+        yield from _neighbours(value)
+    for value in some:
+        yield from _impostors(value)
+    yield from _ONE_OF_EACH
+
+
+def _free(ground: Ground) -> Iterator[Probe]:
+    """Values that a validator's author may not have thought of."""
+    value = ground.here
+    if isinstance(value, bool):
+        yield Probe(not value, "it is the other boolean")
+    elif isinstance(value, (int, float)):
+        yield from _FREE_NUMBERS
+    elif isinstance(value, str) and "format" not in ground.node:
+        yield from _FREE_STRINGS
+    elif isinstance(value, list):
+        yield from free_arrays(ground)
+    elif isinstance(value, dict):
+        yield from free_objects(ground)
+
+
+def _impostors(value: Json) -> Iterator[Probe]:
+    """Values of other types that pass for this one."""
+    if isinstance(value, bool):
+        yield Probe(json.dumps(value), "it is a boolean written as a string", _COERCION_HINT)
+        yield Probe(int(value), "it is a number standing for a boolean", _COERCION_HINT)
+    elif isinstance(value, (int, float)):
+        yield Probe(json.dumps(value), "it is a number written as a string", _COERCION_HINT)
+        for boolean in (True, False):
+            yield Probe(boolean, "it is a boolean standing for a number", _BOOLEAN_HINT)
+        if abs(value) < 2**52:
+            for half in (0.5, -0.5):
+                yield Probe(int(value) + half, "it has a fraction")
+            hint = "since draft 6, a number whose fraction is zero is an integer"
+            yield Probe(float(value), "it is written with a decimal point", hint, pedantic=True)
+    elif isinstance(value, str):
+        if re.fullmatch("[0-9]{1,15}", value):
+            yield Probe(int(value), "it is a number standing for a string", _COERCION_HINT)
+    else:
+        yield Probe(json.dumps(value), "it is JSON inside a string", _COERCION_HINT)
+    if isinstance(value, list) and value:
+        yield Probe(value[0], "it is an item without its array")
+    yield Probe([value], "it is wrapped in an array")
+
+
+def _neighbours(value: Json) -> Iterator[Probe]:
+    """Values of the same type that pass for this one."""
+    if isinstance(value, bool):
+        yield Probe(not value, "it is the other boolean")
+    elif isinstance(value, (int, float)):
+        for step in (1, -1):
+            yield Probe(value + step, "it is next to a listed value")
+    elif isinstance(value, str):
+        for changed in (value.lower(), value.upper()):
+            yield Probe(changed, "its letter case is changed", "letter case counts")
+        yield from look_alikes(value)
+        yield Probe(value[:-1], "it is the start of a listed value", "`x in 'text'` tests for a substring")
+        yield Probe(f"{value}2", "it starts with a listed value")
+    elif isinstance(value, list):
+        yield Probe([*value, None], "it has one item more than a listed value")
+    elif isinstance(value, dict):
+        yield Probe(value | {"extra": None}, "it has one key more than a listed value")

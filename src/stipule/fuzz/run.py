@@ -1,0 +1,146 @@
+"""One fuzzing run over one contract: deliberate cases first, then random ones."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from stipule.contracts.contract import Contract
+from stipule.errors import CompileError, needs_extra
+from stipule.findings import Finding, Rule, Severity
+from stipule.fuzz.constraints import Constraint
+from stipule.fuzz.explore import random_cases
+from stipule.fuzz.faults import Fault, wrong_accepts, wrong_rejects
+from stipule.fuzz.own_checks import ReadingCheck, RoundTripCheck
+from stipule.fuzz.places import spelling
+from stipule.fuzz.plan import Case, NoValidValueError, Plan
+from stipule.fuzz.rules import CONSUMER_CRASH, ENGINES_DISAGREE, NOT_FUZZED, WRONG_ACCEPT, WRONG_REJECT
+from stipule.fuzz.settings import Settings
+from stipule.fuzz.subjects import Answer, Subject
+from stipule.fuzz.trial import Trial
+from stipule.fuzz.wording import finding_for
+from stipule.schema.walk import Json
+
+with needs_extra("fuzz"):
+    from stipule.fuzz.second_opinion import SecondOpinion
+
+_CALIBRATION_VALUES = 50
+_DAMAGED_VALUES = 40
+
+Opener: TypeAlias = Callable[[list[Json]], AbstractContextManager[Subject]]
+"""Starts a subject, given some valid values."""
+
+
+@dataclass(slots=True)
+class Outcome:
+    contract: Contract
+    findings: list[Finding] = field(default_factory=list)
+    tried: dict[str, int] = field(default_factory=dict)
+    """How many of each thing were tried, such as `valid_values`."""
+    constraints: int = 0
+    unexercised: list[Constraint] = field(default_factory=list)
+    """Constraints that no case both met and broke. For a consumer, those that none met."""
+
+
+def fuzz_validator(contract: Contract, open_subject: Opener, settings: Settings) -> Outcome:
+    return _Run(contract, settings).against(open_subject, {False: WRONG_ACCEPT, True: WRONG_REJECT})
+
+
+def fuzz_consumer(contract: Contract, open_subject: Opener, settings: Settings) -> Outcome:
+    return _Run(contract, settings).against(open_subject, {True: CONSUMER_CRASH})
+
+
+def fuzz_stipule(contract: Contract, targets: Sequence[str], settings: Settings) -> Outcome:
+    """Our validator against `jsonschema`, `parse` against damaged text, and the round trip for each target."""
+    run = _Run(contract, settings._replace(pedantic=True))
+    if run.plan is None:
+        return run.outcome
+    plan, tried, findings = run.plan, run.outcome.tried, run.outcome.findings
+    opinion = SecondOpinion(contract.model)
+    tried["no_second_opinion"] = 0
+
+    def second_opinion(value: Json) -> Answer:
+        verdict = opinion.accepts(value)
+        tried["no_second_opinion"] += verdict is None
+        ours = contract.validate(value).ok
+        # The plan holds the engine's verdict, so a difference between it and the public call shows up as well.
+        return Answer(ours if verdict is None or ours != plan.is_valid(value) else verdict)
+
+    cases = run.compare(plan, Trial(second_opinion), dict.fromkeys((False, True), ENGINES_DISAGREE))
+    values = [case.value for case in cases if case.valid]
+    reading = ReadingCheck(plan)
+    findings += reading.findings(values[:: len(values) // _DAMAGED_VALUES + 1], settings.replay)
+    tried["damaged_replies"], tried["round_trips"] = reading.texts, 0
+    for target in targets:
+        try:
+            round_trip = RoundTripCheck(plan, contract.compile(target))
+        except CompileError as error:
+            run.left_out(f"no round trip was tried: {error.findings[0].message}", "run `stipule compile`", target)
+            continue
+        findings += round_trip.findings(values, settings.replay)
+        tried["round_trips"] += round_trip.carried
+    return run.outcome
+
+
+class _Run:
+    def __init__(self, contract: Contract, settings: Settings) -> None:
+        self.settings, self.outcome = settings, Outcome(contract)
+        self.plan: Plan | None = None
+        try:
+            self.plan = Plan(contract, pedantic=settings.pedantic)
+        except NoValidValueError as error:
+            message, _, way_out = str(error).rpartition(": ")
+            finding = contract.model.finding(NOT_FUZZED, message, "", contract=contract.id, help=way_out)
+            self.outcome.findings.append(finding)
+
+    def against(self, open_subject: Opener, rules: dict[bool, Rule]) -> Outcome:
+        if self.plan is not None:
+            valid = [case.value for case in self.plan.cases if case.valid]
+            with open_subject(valid[:_CALIBRATION_VALUES]) as subject:
+                self.compare(self.plan, Trial(subject), rules)
+        return self.outcome
+
+    def compare(self, plan: Plan, trial: Trial, rules: dict[bool, Rule]) -> list[Case]:
+        """Tries the sides that `rules` has a rule for, notes what went wrong, and gives the cases."""
+        if self.settings.only:
+            cases = [case for case in map(plan.classify, self.settings.only) if case.valid in rules]
+            faults = [Fault(case, case.path) for case in cases if trial.accepts(case.value) != case.valid]
+        else:
+            plan, cases = self._cases(plan, trial, both_sides=False in rules)
+            is_consumer = rules[True] is CONSUMER_CRASH
+            faults = [*wrong_accepts(plan, trial, cases), *wrong_rejects(plan, trial, cases, by_exception=is_consumer)]
+            self._note_coverage(plan, list(rules))
+        self.outcome.findings += [
+            finding_for(plan, rules[fault.case.valid], fault, trial.answer(fault.case.value), self.settings.replay)
+            for fault in faults
+        ]
+        for side in sorted(rules, reverse=True):
+            name = "valid_values" if side else "invalid_values"
+            self.outcome.tried[name] = len({hash(spelling(case.value)) for case in cases if case.valid == side})
+        return cases
+
+    def left_out(self, message: str, way_out: str, target: str | None = None) -> None:
+        contract = self.outcome.contract
+        fields = {"severity": Severity.WARNING, "contract": contract.id, "target": target, "help": way_out}
+        self.outcome.findings.append(contract.model.finding(NOT_FUZZED, message, "", **fields))
+
+    def _cases(self, plan: Plan, trial: Trial, both_sides: bool) -> tuple[Plan, list[Case]]:
+        count, seed = self.settings.examples, self.settings.seed
+        drawn = random_cases(plan, True, count, seed)
+        plan, rejected = trial.settle(plan, drawn)
+        cases = [case for case in plan.cases if case.valid or both_sides]
+        cases += [Case(case.value, True, plan.sites[0]) for case in (*rejected, *drawn)]
+        return plan, cases + (random_cases(plan, False, count, seed) if both_sides else [])
+
+    def _note_coverage(self, plan: Plan, sides: list[bool]) -> None:
+        self.outcome.constraints = len(plan.constraints)
+        self.outcome.unexercised = [
+            constraint
+            for constraint in plan.constraints
+            if any(constraint not in plan.exercised[side] for side in sides)
+        ]
+        if plan.is_cut_short:
+            message = (
+                f"the contract's values are so large that {len(self.outcome.unexercised):,} constraints were left out"
+            )
+            self.left_out(message, "fuzz its parts as contracts of their own")

@@ -1,0 +1,50 @@
+"""Values to look at, or to put in a fixture."""
+
+import copy
+from collections.abc import Iterator
+from itertools import zip_longest
+from random import Random
+
+from stipule.contracts.contract import Contract
+from stipule.errors import UsageError
+from stipule.fuzz.places import spelling
+from stipule.fuzz.plan import Case, Plan
+from stipule.schema.walk import Json
+
+_READABLE_CHARACTERS = 250
+"""How much longer than the simplest value a boundary case may be, and still come before the random ones."""
+
+
+def sample_values(contract: Contract, count: int, valid: bool = True, seed: int = 0) -> list[Json]:
+    """`count` different values, or as many as can be found. An invalid one breaks exactly one constraint.
+
+    Raises UsageError when there is none, or when the boundary cases run out and the `fuzz` extra is missing.
+    """
+    found: dict[str, Json] = {}
+    for value in _candidates(Plan(contract), count, valid, seed) if count > 0 else ():
+        found.setdefault(spelling(value), value)
+        if len(found) == count:
+            break
+    if count > 0 and not found:
+        raise UsageError(f"no value was found that breaks exactly one constraint of {contract.id}")
+    return [copy.deepcopy(value) for value in found.values()]
+
+
+def _candidates(plan: Plan, count: int, valid: bool, seed: int) -> Iterator[Json]:
+    if valid and not seed:
+        yield from (*plan.examples, plan.hosts[0])
+    by_constraint: dict[object, list[Case]] = {}
+    for case in plan.cases:
+        if case.valid == valid and case.alone:
+            by_constraint.setdefault(case.constraint, []).append(case)
+    groups, chance = list(by_constraint.values()), Random(seed)
+    for cases in (groups, *groups) if seed else (groups,):
+        chance.shuffle(cases)
+    values = [case.value for one_of_each in zip_longest(*groups) for case in one_of_each if case]
+    longest = len(spelling(plan.hosts[0])) + _READABLE_CHARACTERS
+    yield from (value for value in values if len(spelling(value)) <= longest)
+
+    from stipule.fuzz.explore import random_cases
+
+    yield from (case.value for case in random_cases(plan, valid, 2 * count, seed))
+    yield from values

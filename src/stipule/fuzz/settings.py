@@ -1,0 +1,20 @@
+"""How a run goes. Apart from the rest, so that `--help` needs no Hypothesis."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from stipule.schema.walk import Json
+
+DEFAULT_EXAMPLES = 100
+
+
+class Settings(NamedTuple):
+    seed: int = 0
+    examples: int = DEFAULT_EXAMPLES
+    """Random values on each side, after the deliberate ones."""
+    pedantic: bool = False
+    only: Sequence[Json] = ()
+    """Values to try in place of all others."""
+    replay: Callable[[Json], str] = json.dumps
+    """Makes the command or call that tries one value again."""

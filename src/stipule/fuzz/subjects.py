@@ -1,0 +1,94 @@
+"""The user's Python code under test, each kind as a function from a value to its answer."""
+
+import asyncio
+import contextlib
+import inspect
+import json
+import sys
+import traceback
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any, NamedTuple, TypeAlias
+
+from stipule.errors import UsageError
+from stipule.schema.walk import Json
+
+_REASON_CHARACTERS = 300
+
+
+class Answer(NamedTuple):
+    accepted: bool
+    reason: str = ""
+    """What the code said when it rejected the value."""
+    raised_at: str = ""
+    """The file and line that raised, if any did."""
+
+
+Subject: TypeAlias = Callable[[Json], Answer]
+
+
+def validator_subject(validator: Any, valid_values: Iterable[Json]) -> Subject:
+    """A pydantic model or TypeAdapter, or a function that returns false or raises to reject.
+
+    None is a yes from a function that raises, and a no from one that ends in `re.fullmatch(...)`.
+    What the function returns for `valid_values` tells which of the two it is.
+    """
+    # As text, since a strict model takes a date or an enum member from JSON but not from a Python string.
+    if from_text := getattr(validator, "model_validate_json", None) or getattr(validator, "validate_json", None):
+        return consumer_subject(lambda value: from_text(json.dumps(value)))
+    _check_callable(validator, "validator")
+    outcomes = ((value, _call(validator, value)[0]) for value in valid_values)
+    is_predicate = any(result is True or (result and result != value) for value, result in outcomes)
+
+    def ask(value: Json) -> Answer:
+        result, raised = _call(validator, value)
+        if raised:
+            return raised
+        hands_back = not is_predicate and result is not False and (result is None or result == value)
+        return Answer(True) if result or hands_back else Answer(False, f"returned {clip(repr(result))}")
+
+    return ask
+
+
+def consumer_subject(consumer: Any) -> Subject:
+    """Code that may return anything, and must not raise."""
+    _check_callable(consumer, "consumer")
+    return lambda value: _call(consumer, value)[1] or Answer(True)
+
+
+def clip(text: str) -> str:
+    """Someone else's message as one short line."""
+    line = " ".join(text.split())
+    return line if len(line) <= _REASON_CHARACTERS else f"{line[: _REASON_CHARACTERS - 3]}..."
+
+
+def _check_callable(function: Any, role: str) -> None:
+    if not callable(function):
+        raise UsageError(f"the {role} is a {type(function).__name__}: name a function that takes the value")
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        raise UsageError(f"the {role} is a generator, so calling it runs nothing: wrap it in a plain function")
+    try:
+        inspect.signature(function).bind(None)
+    except TypeError as error:
+        raise UsageError(f"the {role} must take the value as its one argument: {error}") from None
+    except ValueError:
+        pass  # Compiled functions may have no signature to read.
+
+
+def _call(function: Callable[[Json], Any], value: Json) -> tuple[Any, Answer | None]:
+    """What the function returned for a copy of the value, or the answer that its exception amounts to."""
+    copy = json.loads(json.dumps(value))
+    try:
+        with contextlib.redirect_stdout(sys.stderr):  # Its prints must not mix with a report.
+            result = function(copy)
+            return (asyncio.run(_awaited(result)) if inspect.isawaitable(result) else result), None
+    except (Exception, SystemExit) as error:
+        return None, answer_for(error)
+
+
+def answer_for(error: BaseException) -> Answer:
+    *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+    return Answer(False, clip(f"raised {type(error).__name__}: {error}"), f"{frame.f_code.co_filename}:{line}")
+
+
+async def _awaited(result: Awaitable[Any]) -> Any:
+    return await result

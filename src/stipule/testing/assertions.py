@@ -1,0 +1,77 @@
+"""One-line assertions that code agrees with a contract. They run what `stipule fuzz` runs."""
+
+import json
+import warnings
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Any
+
+from stipule.contracts.contract import Contract
+from stipule.findings import Finding, Severity
+from stipule.fuzz.settings import DEFAULT_EXAMPLES, Settings
+from stipule.fuzz.subjects import consumer_subject, validator_subject
+from stipule.schema.walk import Json
+
+
+def assert_validator_agrees(
+    contract: Contract, validator: Any, *, seed: int = 0, examples: int = DEFAULT_EXAMPLES, pedantic: bool = False
+) -> None:
+    """`validator` is a pydantic model or TypeAdapter, or a function that returns false or raises to reject."""
+    __tracebackhide__ = True
+    from stipule.fuzz.run import fuzz_validator
+
+    settings = Settings(seed, examples, pedantic)
+    _fail_on(
+        fuzz_validator(contract, lambda valid: nullcontext(validator_subject(validator, valid)), settings).findings
+    )
+
+
+def assert_consumer_survives(
+    contract: Contract,
+    consumer: Callable[[Any], object],
+    *,
+    seed: int = 0,
+    examples: int = DEFAULT_EXAMPLES,
+    pedantic: bool = False,
+) -> None:
+    """`consumer` raises on no valid value."""
+    __tracebackhide__ = True
+    from stipule.fuzz.run import fuzz_consumer
+
+    settings = Settings(seed, examples, pedantic)
+    _fail_on(fuzz_consumer(contract, lambda _: nullcontext(consumer_subject(consumer)), settings).findings)
+
+
+def assert_valid(contract: Contract, value: Json) -> None:
+    """The contract accepts the value."""
+    __tracebackhide__ = True
+    result = contract.validate(value)
+    if not result.ok:
+        errors = "".join(f"\n  {error.safe_path} {error.message}" for error in result.errors)
+        raise AssertionError(f"{contract.id} rejects the value:{errors}")
+
+
+def assert_invalid(contract: Contract, value: Json, *, at: str | None = None) -> None:
+    """The contract rejects the value, and with `at`, for something at that path, such as `$.priority`."""
+    __tracebackhide__ = True
+    result = contract.validate(value)
+    if result.ok:
+        raise AssertionError(f"{contract.id} accepts the value")
+    if at is not None and at not in (error.path for error in result.errors):
+        places = ", ".join(error.safe_path for error in result.errors)
+        raise AssertionError(f"{contract.id} rejects the value at {places}, and not at {at}")
+
+
+def _fail_on(findings: list[Finding]) -> None:
+    __tracebackhide__ = True
+    lines = []
+    for finding in findings:
+        if finding.severity is not Severity.ERROR:
+            warnings.warn(str(finding), stacklevel=3)
+            continue
+        lines.append(f"{finding.rule}: {finding}")
+        if "witness" in finding.details:
+            lines.append(f"  witness: {json.dumps(finding.details['witness'])}")
+        lines += [f"  {name}: {finding.details[name]}" for name in ("why", "answer", "also") if name in finding.details]
+    if lines:
+        raise AssertionError("\n".join(lines))

@@ -1,0 +1,23 @@
+"""The pytest plugin. Every pytest run on the machine imports it, so it imports the rest only when a test asks."""
+
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from stipule.registry.registry import Registry
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addini(
+        "stipule_root", "Stipule project folder or bundle, relative to this configuration file.", type="paths"
+    )
+
+
+@pytest.fixture(scope="session")
+def stipule_registry(pytestconfig: pytest.Config) -> "Registry":
+    """The project's contracts, from `stipule_root` or else the nearest project at or above pytest's root."""
+    from stipule.registry.registry import Registry
+
+    [root] = pytestconfig.getini("stipule_root") or [pytestconfig.rootpath]
+    return Registry.load(root)
