@@ -8,12 +8,12 @@ from typing import Any, TypedDict, Unpack
 from stipule.contracts.asked import AskResult, Event, Source
 from stipule.contracts.contract import Contract
 from stipule.contracts.conversation import Conversation
-from stipule.contracts.fallbacks import Fallback, Settle
+from stipule.contracts.fallbacks import Defaults, Fallback, Settle
 from stipule.contracts.reading import Decoding, read_reply
 from stipule.contracts.wire import Wire
 from stipule.errors import UsageError, unknown_name
 from stipule.replies.apis.interface import Api, Fields, Reply, ToolOutput
-from stipule.replies.apis.known import api_named, read_response
+from stipule.replies.apis.known import read_response, usual_apis
 from stipule.replies.apis.objects import fields_of
 from stipule.replies.result import Code, Result
 
@@ -95,8 +95,11 @@ class _Asking:
         self._fallbacks = declared if isinstance(declared, Sequence) else [declared]
         if not all(isinstance(each, Fallback) for each in self._fallbacks):
             raise UsageError("a fallback is a HumanQueue, AskUser, RuleBased or Defaults, or a list of them")
-        usual = (wire.profile.apis if isinstance(wire, Wire) else ()) or ("openai-chat",)
-        self._apis = [api_named(name) for name in ([options["api"]] if options.get("api") else usual)]
+        for fallback in self._fallbacks:
+            if isinstance(fallback, Defaults):
+                fallback.check_names(self._judge.contract)
+        named = [options["api"]] if options.get("api") else wire.profile.apis if isinstance(wire, Wire) else ()
+        self._apis = usual_apis(named)
         self._conversation = Conversation(messages, self._apis)
         self._attempts: list[Result] = []
 

@@ -9,6 +9,7 @@ from typing import Any, Protocol, TypeAlias, runtime_checkable
 from stipule.contracts.asked import AskResult, Source
 from stipule.contracts.contract import Contract
 from stipule.contracts.reading import Rejection
+from stipule.errors import unknown_name
 from stipule.schema import pointers
 from stipule.schema.walk import Json
 
@@ -73,6 +74,13 @@ class Defaults:
     fields: Mapping[str, Json]
     alert: Callable[[AskResult], object] | None = None
 
+    def check_names(self, contract: Contract) -> None:
+        """A misspelt name would otherwise go unnoticed until the day that it is needed."""
+        declared = {name for _, node in contract.model.normal_nodes for name in node.get("properties", ())}
+        for name in self.fields:
+            if declared and (first := pointers.split(_pointer(name))[0]) not in declared:
+                raise unknown_name(f"{contract.id} field", first, declared)
+
     async def stand_in(self, failure: AskResult, contract: Contract, settle: Settle) -> AskResult | None:
         if not isinstance(failure.result, Rejection):
             return None
@@ -80,7 +88,7 @@ class Defaults:
         faults = [f"{error.pointer}/" for error in failure.errors]
         defaulted = []
         for name, default in self.fields.items():
-            pointer = name if name.startswith("/") else pointers.join([name])
+            pointer = _pointer(name)
             if any(fault.startswith(f"{pointer}/") for fault in faults) and _put(value, pointer, deepcopy(default)):
                 defaulted.append(name)
         if not defaulted or not (verdict := contract.validate(value)):
@@ -90,6 +98,10 @@ class Defaults:
         if self.alert:
             await settle(self.alert(mended))
         return mended
+
+
+def _pointer(field: str) -> str:
+    return field if field.startswith("/") else pointers.join([field])
 
 
 def _put(value: Json, pointer: str, default: Json) -> bool:

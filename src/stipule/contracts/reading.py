@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from stipule.contracts.definition import Kind
 from stipule.replies.apis.interface import RawCall, Reply
 from stipule.replies.reader import Reader
-from stipule.replies.result import Code, Result, Violation, _for_the_model
+from stipule.replies.result import Code, Result, Violation, feedback_lines
 from stipule.schema.walk import Json
 from stipule.vendors.compile.errors import DecodeError
 
@@ -36,7 +36,7 @@ class CallRejection(Rejection):
     advice: str = _CALL_AGAIN
 
     def feedback(self) -> str:
-        return "\n".join(("Nothing ran:", *(f"- {_for_the_model(error)}" for error in self.as_seen), self.advice))
+        return f"Nothing ran:\n{feedback_lines(self.as_seen)}{self.advice}"
 
 
 class Judge(Protocol):
@@ -57,7 +57,7 @@ class Decoding:
         self.contract = contract
         self.id, self.name, self.kind = contract.id, contract.name, contract.kind
         self._codec = compiled if compiled and compiled.rewrites_values else None
-        self.reader = Reader(contract.id, self._check, compiled.schema if compiled else contract.schema)
+        self.reader = Reader(contract.id, self._check, compiled.schema if compiled else contract.model.normal)
 
     def _check(self, sent: Json) -> Result:
         codec = self._codec

@@ -9,6 +9,7 @@ from stipule.contracts.definition import Kind
 from stipule.contracts.reading import call_failure, read_arguments, read_call
 from stipule.contracts.wire import Wire, api_for, tools_request
 from stipule.errors import UsageError
+from stipule.findings import Finding
 from stipule.replies.apis.interface import Fields, RawCall, Reply
 from stipule.replies.apis.known import read_response
 from stipule.replies.result import Code, Result
@@ -103,11 +104,14 @@ class ToolsetWire:
         self.toolset = toolset
         self.profile = profile(target, next((each.profiles for each in contracts if each.profiles), NO_PROJECT))
         self.target = self.profile.name
-        compiled = compile_together([contract.model for contract in contracts], self.profile)
+        compiled = compile_together([each.model for each in contracts], self.profile, [each.id for each in contracts])
         self.wires: Mapping[str, Wire] = {
             contract.name: _SharedWire(self, contract, each) for contract, each in zip(contracts, compiled, strict=True)
         }
-        self.losses = [loss for wire in self.wires.values() for loss in wire.losses]
+
+    @property
+    def losses(self) -> list[Finding]:
+        return [loss for wire in self.wires.values() for loss in wire.losses]
 
     def request(self, api: str | None = None, *, force: bool | str = False, http: bool = False) -> Fields:
         """As `Wire.request`. `force=True` demands a call of any tool, and a name demands that one."""

@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from stipule.contracts.definition import Kind
 from stipule.contracts.reading import Decoding, read_reply
-from stipule.errors import UsageError, unknown_name
+from stipule.errors import CompileError, UsageError, unknown_name
+from stipule.findings import Finding
 from stipule.replies.apis.interface import Api, Declaration, Fields
-from stipule.replies.apis.known import api_named, read_response
+from stipule.replies.apis.known import api_named, read_response, usual_apis
 from stipule.replies.result import Result
 from stipule.schema.plain import plain_copy
 from stipule.schema.walk import Json
+from stipule.vendors.compile.rules import CANNOT_COMPILE
+from stipule.vendors.facts import Support
 from stipule.vendors.profiles import Profile, profile
 
 if TYPE_CHECKING:
@@ -29,12 +34,20 @@ class Wire(Decoding):
 
         self.profile = profile(target, contract.profiles)
         self.target = self.profile.name
-        self._compiled = compiled or compile_schema(contract.model, self.profile, contract.kind)
+        if contract.kind is Kind.TOOL:
+            _check_tool_name(contract, self.profile)
+        try:
+            self._compiled = compiled or compile_schema(contract.model, self.profile, contract.kind)
+        except CompileError as error:
+            raise CompileError(*(replace(finding, contract=contract.id) for finding in error.findings)) from None
         self.schema = self._compiled.schema
         """What the vendor is sent. It is shared: never change it in place."""
-        self.losses = self._compiled.losses
-        """What the vendor will not enforce. Reading a reply still does."""
         super().__init__(contract, self._compiled)
+
+    @cached_property
+    def losses(self) -> list[Finding]:
+        """What the vendor will not enforce. Reading a reply still does."""
+        return [replace(loss, contract=self.id) for loss in self._compiled.losses]
 
     def encode(self, value: Json) -> Json:
         """A value of the contract as the model would write it, for examples in a prompt. Raises EncodeError."""
@@ -87,11 +100,18 @@ class Wire(Decoding):
         return Wire, (self.contract, self.target)
 
 
+def _check_tool_name(contract: "Contract", target: Profile) -> None:
+    rule = target.naming("tool")
+    if rule and rule.pattern and rule.support is Support.REFUSED and not re.fullmatch(rule.pattern, contract.name):
+        message = f"{target.name} refuses the tool name {contract.name!r}"
+        way_out = f"set a `name` under `x-stipule` that matches {rule.pattern}"
+        fields = {"help": way_out, "contract": contract.id, "target": target.name}
+        raise CompileError(contract.model.finding(CANNOT_COMPILE, message, "", **fields))
+
+
 def api_for(target: Profile, name: str | None) -> Api:
     """The named API, or the target's usual one."""
-    if name is None and not target.apis:
-        raise UsageError(f"the target {target.name} has no usual API: name one, such as 'openai-chat'")
-    api = api_named(target.apis[0] if name is None else name)
+    api = usual_apis(target.apis)[0] if name is None else api_named(name)
     if target.dialect == "openapi" and api.name not in target.apis:
         raise UsageError(f"{api.name} takes JSON Schema, which {target.name} is not: compile for another target")
     return api

@@ -41,7 +41,7 @@ def _reason(api: Api, code: str, has_calls: bool) -> str:
     if code == Code.FAILED and not reasons:
         return "unknown"
     if not reasons:
-        raise unknown_name(f"{api.name} stop reason", code, {*api.stops, *api.stops.values()})
+        raise unknown_name(f"{api.name} stop reason", code, {*api.stops, *map(str, api.stops.values())})
     return next((reason for reason in reasons if (reason in api.promising_calls) == has_calls), reasons[0])
 
 

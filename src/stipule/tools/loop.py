@@ -9,8 +9,8 @@ from typing import Any
 from stipule.contracts.conversation import Conversation
 from stipule.contracts.toolset import ToolCall, ToolsetWire
 from stipule.errors import UsageError
-from stipule.replies.apis.interface import Api, ToolOutput
-from stipule.replies.apis.known import api_named, read_response
+from stipule.replies.apis.interface import ToolOutput
+from stipule.replies.apis.known import api_named, read_response, usual_apis
 from stipule.replies.apis.objects import fields_of
 from stipule.replies.result import Code
 from stipule.tools.binding import positive
@@ -73,11 +73,11 @@ class _Turns:
         self._caller = caller
         self._owner = digest([loop.toolbox.name, caller.tenant, caller.id])
         self._trace_id = caller.trace_id or secrets.token_hex(16)
-        usual = loop.tools.profile.apis or ("openai-chat",)
-        self._conversation = Conversation(messages, [api_named(name) for name in usual])
+        apis = usual_apis(loop.tools.profile.apis)
+        self._conversation = Conversation(messages, apis)
         self._results: list[Outcome] = []
         self._steps = 0
-        self._api: Api | None = None
+        self._api = apis[0]
         self._model: str | None = None
         self._response: Any = None
 
@@ -91,12 +91,16 @@ class _Turns:
                 self._response = await self._runner.call(self._loop.call, (sent,), self._time_left())
             except Overdue:
                 return self._end(RunStatus.TIMEOUT)
+            except Exception as error:
+                # Tools may have run by now, and the caller must be able to tell and to go on.
+                vars(error)["stipule_run"] = self._end(RunStatus.CALL_FAILED)
+                raise
             if (end := await self._take_turn()) is not None:
                 return end
         return self._end(RunStatus.MAX_STEPS)
 
     async def resume(self, run: Run, confirm: bool | Sequence[bool]) -> Run:
-        if run.status is not RunStatus.PAUSED or run.api is None:
+        if run.status is not RunStatus.PAUSED:
             raise UsageError(f"only a paused run can be resumed, and this one is {run.status}")
         if run.owner != self._owner:
             raise UsageError("this run belongs to another caller or toolbox: resume it as the caller who began it")
@@ -110,17 +114,17 @@ class _Turns:
                 answered = await self._answer(outcome.confirmation.token, next(remaining))
                 outcome = replace(answered, id=outcome.id, name=outcome.name)
             self._results.append(outcome)
-        self._send(self._api, self._results[-run.unsent :])
+        self._send(self._results[-run.unsent :])
         return await self.go_on()
 
     async def _take_turn(self) -> Run | None:
         """Acts on the latest response. None means that the model is to be called again."""
         reply = read_response(self._response)
         calls = self._loop.tools.calls_in(reply)
-        api = self._api = reply.api
+        api = self._api = reply.api or self._api
         self._model = reply.model if isinstance(reply.model, str) else None
-        is_interrupted = api and reply.code is Code.PENDING and reply.reason in api.resent_to_go_on and not reply.calls
-        if api is None or not (reply.code is Code.OK or is_interrupted):
+        is_interrupted = reply.code is Code.PENDING and reply.reason in api.resent_to_go_on and not reply.calls
+        if reply.code is not Code.OK and not is_interrupted:
             self._results += await self._run_all(calls if reply.calls else [])  # Each is refused, and audited.
             return self._end(RunStatus.BAD_REPLY, code=reply.code)
         if is_interrupted or calls or reply.text.strip():
@@ -134,12 +138,12 @@ class _Turns:
         if any(outcome.confirmation for outcome in outcomes):
             # A turn's calls must be answered together, so all of them wait for the user.
             return self._end(RunStatus.PAUSED, unsent=len(outcomes))
-        self._send(api, outcomes)
+        self._send(outcomes)
         return None
 
-    def _send(self, api: Api, outcomes: Sequence[Outcome]) -> None:
+    def _send(self, outcomes: Sequence[Outcome]) -> None:
         outputs = [ToolOutput(each.id, each.name, each.content, not each.ok) for each in outcomes]
-        self._conversation.add(api, api.results(outputs))
+        self._conversation.add(self._api, self._api.results(outputs))
 
     async def _run_all(self, calls: Sequence[ToolCall]) -> list[Outcome]:
         toolbox, caller = self._loop.toolbox, self._audited_caller()
@@ -169,7 +173,7 @@ class _Turns:
             messages=self._conversation.messages,
             response=self._response,
             trace_id=self._trace_id,
-            api=self._api.name if self._api else None,
+            api=self._api.name,
             model=self._model,
             owner=self._owner,
             **fields,

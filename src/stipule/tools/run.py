@@ -8,8 +8,10 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, Self
 
+from stipule.contracts.conversation import Conversation
 from stipule.errors import UsageError
 from stipule.replies.apis.interface import Fields
+from stipule.replies.apis.known import api_named
 from stipule.replies.apis.objects import as_sent
 from stipule.replies.result import Code
 from stipule.tools.outcome import Confirmation, Outcome, OutcomeCode
@@ -23,6 +25,7 @@ class RunStatus(StrEnum):
     BAD_REPLY = "bad_reply"
     MAX_STEPS = "max_steps"
     TIMEOUT = "timeout"
+    CALL_FAILED = "call_failed"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,7 +46,7 @@ class Run:
     response: Any = field(default=None, repr=False, compare=False)
     """The last response, as your function returned it. It is not stored."""
     trace_id: str
-    api: str | None = None
+    api: str
     model: str | None = None
     unsent: int = field(default=0, repr=False)
     """How many of the last `results` the model has yet to see."""
@@ -61,6 +64,15 @@ class Run:
 
     def __bool__(self) -> bool:
         return self.ok
+
+    def followed_by(self, text: str) -> list[Any]:
+        """The messages for the next run of this conversation: its history, and what the user says now."""
+        if self.status is RunStatus.PAUSED:
+            raise UsageError("a paused run has calls with no result: resume it first, with `confirm=False` to move on")
+        conversation = Conversation(self.messages, ())
+        api = api_named(self.api)
+        conversation.add(api, [api.user_says(text)])
+        return conversation.messages
 
     def to_json(self) -> str:
         """For another process to resume. It holds the conversation and the tokens: keep it on the server."""
@@ -106,4 +118,4 @@ def _outcome(stored: Fields) -> Outcome:
     waiting = stored["confirmation"]
     if waiting is not None:
         waiting = Confirmation(**waiting | {"expires_at": datetime.fromisoformat(waiting["expires_at"])})
-    return Outcome(**stored | {"code": OutcomeCode(stored["code"]), "confirmation": waiting})
+    return replace(Outcome(**stored), code=OutcomeCode(stored["code"]), confirmation=waiting)

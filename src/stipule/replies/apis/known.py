@@ -1,5 +1,6 @@
 """The APIs by name, and reading a response from any of them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from stipule.errors import UsageError, unknown_name
@@ -34,6 +35,11 @@ def api_named(name: str) -> Api:
     if (api := APIS.get(str(name).lower())) is None:
         raise unknown_name("API", name, APIS)
     return api
+
+
+def usual_apis(names: Sequence[str]) -> list[Api]:
+    """The APIs that a target names. Where it names none, the one that most servers copy."""
+    return [api_named(name) for name in names or [OpenAIChat.name]]
 
 
 def api_of(response: Fields) -> Api | None:
