@@ -168,7 +168,7 @@ def _locate(place: Place, keyword: str, address: str, load: Loader | None) -> tu
             return file, file.uri
     if load is None:
         cause, way_out = "is outside this schema", "move the definition into `$defs`, or load a registry"
-    elif uri.startswith(_PROJECT):
+    elif uri.startswith(_PROJECT) and "/../" not in unquote(uri):
         cause, way_out = "is no file of this project", "give a path from this file to a .yaml, .yml or .json file"
     else:
         cause, way_out = "is outside the project, and nothing is fetched", "copy that schema into the project"

@@ -42,6 +42,8 @@ def read_yaml(text: str, extents: dict[str, Extent] | None = None) -> Json:
     except yaml.MarkedYAMLError as error:
         at = min(error.problem_mark.index, len(text)) if error.problem_mark else 0
         cause = " ".join(filter(None, (error.problem, error.context)))
+        if "nesting depth" in cause:  # libyaml's scanner looks ahead, and can reach its own limit before ours.
+            raise ReadError(*TOO_DEEP, at, LIMIT_EXCEEDED) from None
         raise ReadError(f"invalid YAML: {cause}", _way_out(text, at, cause), at) from None
     except yaml.reader.ReaderError as error:
         at = len(text.encode()[: error.position].decode(errors="ignore"))
