@@ -1,0 +1,1 @@
+"""A customer-support service: tickets, orders, refunds and a help centre."""
