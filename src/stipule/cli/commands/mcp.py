@@ -1,0 +1,120 @@
+"""`stipule mcp`: serve a toolbox, or record another server's tools."""
+
+import logging
+import os
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+
+import click
+
+from stipule.cli.project import open_project, project_root, root_option
+from stipule.errors import UsageError, needs_extra
+from stipule.report.escaping import visible
+
+DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
+
+
+@click.group("mcp")
+def command() -> None:
+    """Serve a toolbox over MCP, or record a server's tools.
+
+    \b
+    Example:
+      stipule mcp serve examples.support.app:toolbox
+    """
+
+
+@command.command()
+@click.argument("reference", metavar="MODULE:TOOLBOX")
+@click.option("--http", is_flag=True, help="Serve streamable HTTP at /mcp, in place of stdio.")
+@click.option("--host", help=f"The address to listen on. Default: {DEFAULT_HOST}.")
+@click.option("--port", type=click.IntRange(0, 65535), help=f"Default: {DEFAULT_PORT}. 0 takes any free port.")
+@click.option("--allow-host", "allowed", multiple=True, metavar="NAME", help="A further name that clients may use.")
+def serve(reference: str, http: bool, host: str | None, port: int | None, allowed: tuple[str, ...]) -> None:
+    """Serve a toolbox's tools, with all of its checks.
+
+    --host, --port and --allow-host imply --http. Audit events go to stderr, unless the module sets up logging.
+
+    \b
+    Example:
+      stipule mcp serve examples.support.app:toolbox --http --port 8000
+    """
+    from stipule.cli.toolboxes import import_toolbox
+    from stipule.tools.audit import AUDIT
+
+    with needs_extra("mcp"):
+        from stipule.tools.mcp.server import mcp_server
+        from stipule.tools.mcp.transports import serve_http, serve_stdio
+    with redirect_stdout(sys.stderr):
+        server = mcp_server(import_toolbox(reference))
+    if AUDIT.level == logging.NOTSET:
+        AUDIT.setLevel(logging.INFO)
+    if not AUDIT.hasHandlers():
+        AUDIT.addHandler(logging.StreamHandler())
+    if http or host or port is not None or allowed:
+        port = DEFAULT_PORT if port is None else port
+        serve_http(server, host or DEFAULT_HOST, port, allowed, lambda url: click.echo(f"Serving {url}", err=True))
+    else:
+        serve_stdio(server)
+
+
+@command.command()
+@click.argument("name")
+@click.argument("server", nargs=-1, required=True, metavar="URL | -- COMMAND...")
+@click.option("--output", "-o", type=click.Path(file_okay=False, path_type=Path), help="Default: schemas/NAME.")
+@click.option("--force", is_flag=True, help="Replace and remove the files of an earlier snapshot.")
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the server differs from the files.")
+@click.option("--header", "headers", multiple=True, metavar="'NAME: VALUE'", help="A header to send to the URL.")
+@click.option("--env", "variables", multiple=True, metavar="NAME", help="A variable to pass on to the command.")
+@click.option("--timeout", type=click.FloatRange(0, min_open=True), default=60, show_default=True, help="In seconds.")
+@root_option
+def snapshot(
+    name: str,
+    server: tuple[str, ...],
+    output: Path | None,
+    force: bool,
+    check: bool,
+    headers: tuple[str, ...],
+    variables: tuple[str, ...],
+    timeout: float,
+) -> int:
+    """Write a server's tools as contracts, so that `stipule check` catches its drift.
+
+    NAME is your name for the server, and starts each contract's id.
+
+    \b
+    Example:
+      stipule mcp snapshot shop -- stipule mcp serve examples.support.app:toolbox
+    """
+    from stipule.tools.mcp.snapshot import check_name, plan_snapshot
+
+    with needs_extra("mcp"):
+        from stipule.tools.mcp.listing import is_url, list_tools
+    check_name(name)
+    if variables if is_url(server) else headers:
+        raise UsageError("--header is for a URL, and --env is for a command")
+    folder = output or project_root() / open_project().index.paths[0] / name
+    tools = list_tools(server, headers=dict(map(_header, headers)), variables=variables, timeout=timeout)
+    changes = plan_snapshot(name, tools, folder)
+    refused = not (check or force) and (changes.changed or changes.removed)
+    if not (check or refused):
+        changes.apply()
+    for verb, paths in (("added", changes.added), ("changed", changes.changed), ("removed", changes.removed)):
+        for path in paths:
+            click.echo(f"{verb:8}{visible(os.path.relpath(path))}")
+    for tool, cause in changes.skipped.items():
+        click.echo(f"skipped {visible(tool)}: {visible(cause)}")
+    if refused:
+        raise UsageError("the server differs from its snapshot, and nothing was written: add --force to update it")
+    differs = changes.added or changes.changed or changes.removed
+    state = "up to date" if not differs else "out of date" if check else "written"
+    click.echo(f"{len(tools)} tool{'s' * (len(tools) != 1)}: the snapshot is {state}")
+    return 1 if changes.skipped or (check and differs) else 0
+
+
+def _header(line: str) -> tuple[str, str]:
+    name, colon, value = (part.strip() for part in line.partition(":"))
+    if not (name and colon and line.isascii() and line.isprintable()):
+        raise UsageError("write a header as 'Name: value', in printable ASCII")  # The line may hold a secret.
+    return name, value

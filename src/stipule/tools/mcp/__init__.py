@@ -1,0 +1,1 @@
+"""Serving a toolbox over the Model Context Protocol, and recording the tools of another server."""

@@ -1,0 +1,70 @@
+"""Asking an MCP server for all of its tools."""
+
+import asyncio
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import AsyncExitStack
+from typing import Any
+
+import httpx2
+import mcp_types as types
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from stipule.errors import UsageError
+
+MAX_TOOLS = 10_000
+MAX_PAGES = 10_000
+
+
+def is_url(server: Sequence[str]) -> bool:
+    return len(server) == 1 and server[0].lower().startswith(("http://", "https://"))
+
+
+def list_tools(
+    server: Sequence[str], *, headers: Mapping[str, str], variables: Sequence[str], timeout: float
+) -> list[dict[str, Any]]:
+    """`server` is one URL, or a command. The command sees only the SDK's safe variables, and those named."""
+    if unset := [name for name in variables if name not in os.environ]:
+        raise UsageError(f"the environment variable {unset[0].partition('=')[0]} is not set: --env takes only a name")
+    try:
+        return asyncio.run(_fetch(server, headers, {name: os.environ[name] for name in variables}, timeout))
+    except Exception as error:
+        cause: BaseException = error
+        while isinstance(cause, BaseExceptionGroup):
+            cause = cause.exceptions[0]
+        if isinstance(cause, UsageError):
+            raise cause from None
+        if isinstance(cause, TimeoutError):
+            raise UsageError(f"the server did not list its tools in {timeout:g} s: raise --timeout") from None
+        # The server may have chosen these words, so they are quoted.
+        way_out = "check the URL, and any --header" if is_url(server) else "check that the command serves MCP on stdio"
+        raise UsageError(f"cannot list the server's tools: {str(cause)[:300]!r}: {way_out}") from error
+
+
+async def _fetch(
+    server: Sequence[str], headers: Mapping[str, str], environment: dict[str, str], timeout: float
+) -> list[dict[str, Any]]:
+    async with asyncio.timeout(timeout), AsyncExitStack() as stack:
+        if is_url(server):
+            http = await stack.enter_async_context(httpx2.AsyncClient(headers=headers, timeout=None))
+            client = Client(streamable_http_client(server[0], http_client=http))
+        else:
+            client = Client(StdioServerParameters(command=server[0], args=list(server[1:]), env=environment))
+        return await all_pages(await stack.enter_async_context(client))
+
+
+async def all_pages(client: Client) -> list[dict[str, Any]]:
+    tools: list[dict[str, Any]] = []
+    cursors: set[str | None] = set()
+    cursor = None
+    while cursor not in cursors and len(cursors) < MAX_PAGES and len(tools) <= MAX_TOOLS:
+        cursors.add(cursor)
+        # Not `client.list_tools`, which leaves out tools that it would not call.
+        request = types.ListToolsRequest(params=types.PaginatedRequestParams(cursor=cursor))
+        page = await client.session.send_request(request, types.ListToolsResult)
+        tools += [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in page.tools]
+        cursor = page.next_cursor
+        if cursor is None and len(tools) <= MAX_TOOLS:
+            return tools
+    raise UsageError(f"the server's list repeats a page, or passes {MAX_TOOLS:,} tools or pages: nothing was written")

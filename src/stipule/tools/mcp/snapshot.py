@@ -1,0 +1,108 @@
+"""A server's tools as contract files. Everything that the server said is untrusted."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from stipule.contracts.contract import Contract
+from stipule.errors import ContractError, UsageError
+from stipule.files import write_file
+from stipule.schema.normal import OWN_KEY
+from stipule.schema.walk import Node
+from stipule.schema.yaml_text import write_yaml
+from stipule.tools.digests import digest
+
+_UNSAFE = re.compile(r"[^A-Za-z0-9_-]+")
+_LONGEST_NAME = 64
+
+
+@dataclass
+class Changes:
+    """What it takes to bring a folder in line with the server."""
+
+    added: dict[Path, str] = field(default_factory=dict)
+    changed: dict[Path, str] = field(default_factory=dict)
+    removed: list[Path] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+    """Why, by tool name."""
+
+    def apply(self) -> None:
+        for path in self.removed:  # First, since a name may only have changed its letter case.
+            path.unlink()
+        for path, text in (self.added | self.changed).items():
+            write_file(path, text, replace=path in self.changed)
+
+
+def check_name(name: str) -> None:
+    if not re.fullmatch(rf"[A-Za-z0-9][A-Za-z0-9_-]{{0,{_LONGEST_NAME - 1}}}", name):
+        raise UsageError("first comes a short name for the server, of letters, digits, - and _, such as github")
+
+
+def plan_snapshot(name: str, tools: Sequence[Node], folder: Path) -> Changes:
+    """Only files that this snapshot wrote earlier are ever changed or removed. Raises UsageError."""
+    if not tools:
+        raise UsageError("the server lists no tools: check that it is the right one, and that you may see them")
+    if repeated := [tool for tool, count in Counter(each["name"] for each in tools).items() if count > 1]:
+        raise UsageError(f"the server lists the tool {repeated[0]!r} twice, so no one contract describes it")
+    mark = f"# Written by `stipule mcp snapshot {name}`. The next snapshot replaces any edit."
+    present = {path.name: path for path in folder.glob("*.yaml")}
+    earlier = {file: text for file, path in present.items() if (text := _own_text(path, mark)) is not None}
+    changes = Changes()
+    for tool, ids in zip(tools, _ids(name, tools), strict=True):
+        before = {f"{each}.yaml": earlier.pop(f"{each}.yaml") for each in ids if f"{each}.yaml" in earlier}
+        try:
+            contracts = _contracts(tool, *ids)
+        except ContractError as error:
+            changes.skipped[tool["name"]] = error.findings[0].message
+            continue
+        for contract_id, schema in contracts.items():
+            path, text = folder / f"{contract_id}.yaml", f"{mark}\n{write_yaml(schema)}"
+            if path.name not in before and (path.name in present or path.is_symlink()):
+                raise UsageError(f"{path} is not from this snapshot: move it away, or choose another name or folder")
+            if before.pop(path.name, None) != text:
+                (changes.changed if path.name in present else changes.added)[path] = text
+        earlier |= before
+    changes.removed = sorted(folder / file for file in earlier)
+    return changes
+
+
+def _own_text(path: Path, mark: str) -> str | None:
+    if path.is_symlink() or not path.is_file():
+        return None
+    text = path.read_text("utf-8-sig", errors="replace")
+    return text if text.startswith(mark) else None
+
+
+def _ids(name: str, tools: Sequence[Node]) -> list[tuple[str, str]]:
+    """For each tool, the ids of its arguments and its result. A digest sets apart any name that had to change."""
+    slugs = [_UNSAFE.sub("_", tool["name"])[:_LONGEST_NAME] for tool in tools]
+    uses = Counter(each.lower() for slug in slugs for each in (slug, f"{slug}_result"))
+    ids = []
+    for tool, slug in zip(tools, slugs, strict=True):
+        is_plain = slug == tool["name"] and uses[slug.lower()] == 1
+        stem = f"{name}_{slug}" if is_plain else f"{name}_{slug}-{digest(tool['name'])[:12]}"
+        ids.append((stem, f"{stem}_result"))
+    if len({stem.lower() for stem, _ in ids}) < len(ids):
+        raise UsageError("the server names one tool after the file of another, so they cannot be told apart")
+    return ids
+
+
+def _contracts(tool: Node, arguments_id: str, result_id: str) -> dict[str, Node]:
+    """Raises ContractError. The risk stays unstated, and so high: a server's word on its own safety is no evidence."""
+    settings = {"kind": "tool", "name": tool["name"]} | ({"returns": result_id} if "outputSchema" in tool else {})
+    schema = _foreign(tool["inputSchema"])
+    descriptions = [text for text in (tool.get("description"), schema.pop("description", None)) if text]
+    head: Node = {"description": "\n\n".join(dict.fromkeys(map(str, descriptions)))} if descriptions else {}
+    hints = {"x-mcp-annotations": tool["annotations"]} if tool.get("annotations") else {}
+    contracts = {arguments_id: head | {OWN_KEY: settings} | schema | hints}
+    if "outputSchema" in tool:
+        contracts[result_id] = _foreign(tool["outputSchema"])
+    for contract_id, contract in contracts.items():
+        Contract.from_schema(contract, name=contract_id)  # This also refuses a `$ref` to the project's own files.
+    return contracts
+
+
+def _foreign(schema: Node) -> Node:
+    return {keyword: held for keyword, held in schema.items() if keyword != OWN_KEY}
