@@ -1,11 +1,12 @@
 """Random cases as plain lists, drawn by Hypothesis from a seed, with nothing left on disk."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from stipule.errors import needs_extra
 from stipule.fuzz.plan import Case, Plan
-from stipule.fuzz.strategies import random_misses, random_values
 
 with needs_extra("fuzz"):
     import hypothesis
@@ -16,16 +17,31 @@ Drawn = TypeVar("Drawn")
 
 def random_cases(plan: Plan, valid: bool, count: int, seed: int) -> list[Case]:
     """Up to `count` cases on one side of the contract."""
-    if valid:
-        return [Case(value, True, plan.sites[0]) for value in _drawn(random_values(plan), count, seed)]
-    misses = [case for case in plan.cases if not case.valid and case.alone]
-    return _drawn(random_misses(plan, misses), count, seed) if misses else []
+    if not count:
+        return []
+    with _scratch_home():
+        from stipule.fuzz.strategies import random_misses, random_values
+
+        if valid:
+            return [Case(value, True, plan.sites[0]) for value in _drawn(random_values(plan), count, seed)]
+        misses = [case for case in plan.cases if not case.valid and case.alone]
+        return _drawn(random_misses(plan, misses), count, seed) if misses else []
+
+
+@contextmanager
+def _scratch_home() -> Iterator[None]:
+    """Even with no database, Hypothesis keeps tables in `.hypothesis`, from the import of its extension onward."""
+    home = configuration.storage_directory(intent_to_write=False).home_directory
+    with tempfile.TemporaryDirectory() as scratch:
+        configuration.set_hypothesis_home_dir(scratch)
+        try:
+            yield
+        finally:
+            configuration.set_hypothesis_home_dir(home)
 
 
 def _drawn(strategy: strategies.SearchStrategy[Drawn], count: int, seed: int) -> list[Drawn]:
     drawn: list[Drawn] = []
-    if not count:
-        return drawn
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -41,12 +57,5 @@ def _drawn(strategy: strategies.SearchStrategy[Drawn], count: int, seed: int) ->
     def collect(each: Drawn) -> None:
         drawn.append(each)
 
-    # Even with no database, it keeps Unicode tables and constants in its home folder.
-    home = configuration.storage_directory(intent_to_write=False).home_directory
-    with tempfile.TemporaryDirectory() as scratch:
-        configuration.set_hypothesis_home_dir(scratch)
-        try:
-            collect()
-        finally:
-            configuration.set_hypothesis_home_dir(home)
+    collect()
     return drawn

@@ -56,7 +56,7 @@ def wrong_rejects(plan: Plan, trial: Trial, cases: list[Case], *, by_exception: 
     rejected = [case for case in cases if case.valid and not trial.accepts(case.value)]
     is_total = not trial.accepts(plan.hosts[0])
     if by_exception or is_total:
-        groups = _grouped(rejected, lambda case: by_exception and trial.answer(case.value).raised_at)
+        groups = _grouped(rejected, lambda case: by_exception and trial.answer(case.value).cause)
         firsts = [min(group, key=_is_broad) for group in groups]
         faults = [Fault(case, (), is_total=True) if is_total else _traced(plan, trial, case) for case in firsts]
     else:
@@ -117,9 +117,9 @@ def _holds_known_fault(plan: Plan, fault: Fault, found: dict[Path, Fault]) -> bo
 
 
 def _is_still_rejected(plan: Plan, trial: Trial, case: Case) -> Callable[[Json], bool]:
-    raised_at = trial.answer(case.value).raised_at
+    cause = trial.answer(case.value).cause
     return lambda value: (
-        plan.is_valid(value) and not trial.accepts(value) and trial.answer(value).raised_at == raised_at
+        plan.is_valid(value) and not trial.accepts(value) and trial.answer(value).cause == cause
     )
 
 

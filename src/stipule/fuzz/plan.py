@@ -96,7 +96,9 @@ class Plan:
         found: dict[int, Case] = {}
         for case in self._all_cases():
             text = spelling(case.value)
-            found.setdefault(hash(text), case)
+            first = found.setdefault(hash(text), case)
+            if case.valid and len(case.path) > len(first.path) and text != spelling(case.site.base):
+                found[hash(text)] = case  # It says better where the value is special.
             if case.constraint:
                 self.exercised[case.valid].add(case.constraint)
             self._bytes_left -= len(text)
@@ -134,8 +136,9 @@ class Plan:
 
     def _all_cases(self) -> Iterator[Case]:
         share = max(CASE_ALLOWANCE // (2 * len(self.constraints) or 1), 1)
-        yield Case(self.hosts[0], True, self.sites[0])
         for site in self.sites:
+            if site.parent is None or isinstance(site.here, (dict, list)):
+                yield Case(site.base, True, site)
             for constraint in constraints_of(site.node, site.pointer):
                 yield from self._cases_for(site, constraint, share)
             if site.node.keys().isdisjoint({*IN_PLACE, "$ref", "type", "enum", "const"}) and (

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import inspect
 import json
+import os
 import sys
 import traceback
 from collections.abc import Awaitable, Callable, Iterable
@@ -21,6 +22,11 @@ class Answer(NamedTuple):
     """What the code said when it rejected the value."""
     raised_at: str = ""
     """The file and line that raised, if any did."""
+
+    @property
+    def cause(self) -> tuple[str, str] | None:
+        """Equal for exceptions of one type from one line."""
+        return (self.raised_at, self.reason.partition(":")[0]) if self.raised_at else None
 
 
 Subject: TypeAlias = Callable[[Json], Answer]
@@ -82,12 +88,13 @@ def _call(function: Callable[[Json], Any], value: Json) -> tuple[Any, Answer | N
             result = function(copy)
             return (asyncio.run(_awaited(result)) if inspect.isawaitable(result) else result), None
     except (Exception, SystemExit) as error:
-        return None, answer_for(error)
+        return None, _answer_for(error)
 
 
-def answer_for(error: BaseException) -> Answer:
+def _answer_for(error: BaseException) -> Answer:
     *_, (frame, line) = traceback.walk_tb(error.__traceback__)
-    return Answer(False, clip(f"raised {type(error).__name__}: {error}"), f"{frame.f_code.co_filename}:{line}")
+    file = frame.f_code.co_filename.removeprefix(os.getcwd() + os.sep)
+    return Answer(False, clip(f"raised {type(error).__name__}: {error}"), f"{file}:{line}")
 
 
 async def _awaited(result: Awaitable[Any]) -> Any:

@@ -50,7 +50,7 @@ def finding_for(plan: Plan, rule: Rule, fault: Fault, answer: Answer, replay: Re
         f"{_ACTORS[rule]} {_claim(rule, fault)}",
         _pointer(case),
         contract=plan.contract.id,
-        subject=f"{_pointer(case)} {details['path']} {answer.raised_at if rule is CONSUMER_CRASH else case.valid}",
+        subject=f"{_pointer(case)} {details['path']} {answer.cause if rule is CONSUMER_CRASH else case.valid}",
         help=way_out or _WAYS_OUT[rule],
         details=details,
     )
