@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Hashable
 from itertools import combinations
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from stipule.schema.walk import Json
 from stipule.values.meaning import accepts, value_key
@@ -163,18 +163,25 @@ class ArrayFacts:
             seen[value_key(found[index].value)] = found[index].value
         return None
 
-    def _repeat(self, goals: list[Term], found: list[Found]) -> Generator[Term, Outcome, Undecided | None]:
+    def _repeat(self, goals: list[Term], found: list[Found]) -> Generator[Term, Outcome, Impossible | Undecided | None]:
+        failure: Impossible | Undecided = IMPOSSIBLE
+        unsure = Undecided("no array with a repeated item was found")
+        # Past the prefix, two further items are as good as any number of them.
+        while len(goals) < self.prefix + 2 and self.sizes.allows_up_to(len(goals) + 1):
+            goal = self.terms.both(self.asked_of(len(goals)), *(~each.term for each in self.counts if not each.reached))
+            if not isinstance(spare := (yield goal), Found):
+                failure = spare
+                break
+            goals = [*goals, goal]
         for first, second in combinations(range(len(goals)), 2):
-            if isinstance(shared := (yield self.terms.both(goals[first], goals[second])), Found):
+            shared = yield self.terms.both(goals[first], goals[second])
+            if isinstance(shared, Found):
+                for goal in goals[len(found) : second + 1]:
+                    found.append(cast(Found, (yield goal)))
                 found[first] = found[second] = shared
                 return None
-        if self.sizes.allows_up_to(len(goals) + 1) and all(count.reached for count in self.counts):
-            for index, goal in enumerate(goals):
-                if isinstance(shared := (yield self.terms.both(goal, self.asked_of(len(goals)))), Found):
-                    found[index] = shared
-                    found.append(shared)
-                    return None
-        return Undecided("no array with a repeated item was found")
+            failure = weaker(failure, shared)
+        return unsure if self.counts else failure
 
 
 def _unchained(chain: _Chain) -> list[_Item]:

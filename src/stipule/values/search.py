@@ -4,7 +4,7 @@ A question is split by kind of value, then by the branches of its unions, and th
 What the parts leave open goes to the engine's algebra.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from stipule.schema.engine.algebra import is_unsatisfiable
@@ -143,7 +143,7 @@ class Search:
             if (split := self._split([*rest, ~option])) is None:
                 continue
             facts, unions = split
-            if (listed := _listed(facts, kind)) is not None:
+            if (listed := listed_values(facts, kind)) is not None:
                 whole = self.terms.all_of([*facts, *unions])
                 for value in listed:
                     if accepts(whole, value):
@@ -215,7 +215,7 @@ def wanted_string(facts: list[Term]) -> Wanted:
     )
 
 
-def _listed(facts: list[Term], kind: int) -> Iterator[Json] | None:
+def listed_values(facts: Iterable[Term], kind: int) -> Iterator[Json] | None:
     """Every value of this kind that can meet the facts, where those are few."""
     if kind & (NULL | BOOLEAN):
         return iter([None] if kind == NULL else [True, False])

@@ -74,8 +74,8 @@ def kind_of(value: Json) -> int:
 
 
 def exact(number: float) -> Fraction | int:
-    """The number as its decimal digits say, so that 0.3 is a multiple of 0.1."""
-    return number if isinstance(number, int) else Fraction(repr(number))
+    """The number as the engine reads it: a fraction by its decimal digits, so that 0.3 is a multiple of 0.1."""
+    return int(number) if isinstance(number, int) or number.is_integer() else Fraction(repr(number))
 
 
 def scalar_key(value: Json) -> Hashable:

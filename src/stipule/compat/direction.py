@@ -1,0 +1,52 @@
+"""One direction of a comparison: whether the reader accepts all that the writer may write."""
+
+import json
+from functools import cached_property
+
+from stipule.compat.model import COMPATIBLE, Answer, DataPath, Verdict
+from stipule.compat.versions import Version
+from stipule.compat.witnesses import fault, grafted
+from stipule.schema.drafts import Draft
+from stipule.schema.engine.algebra import covers
+from stipule.schema.walk import Json
+from stipule.values.outcome import Found, Undecided
+from stipule.values.search import Search
+from stipule.values.terms import Terms
+
+MIXED_DRAFTS = "parts of the schema name different drafts in `$schema`"
+_EXAMPLES_TRIED = 3
+
+
+def unknown(reason: str, path: DataPath = ()) -> Answer:
+    return Answer(Verdict.UNKNOWN, path=path, reason=reason)
+
+
+class Direction:
+    def __init__(self, terms: Terms, writer: Version, reader: Version) -> None:
+        self.terms, self.writer, self.reader = terms, writer, reader
+        self.search = Search(terms)
+
+    @cached_property
+    def answer(self) -> Answer:
+        outcome = self.search.find(self.terms.both(self.writer.term, ~self.reader.term))
+        if isinstance(outcome, Found):
+            return self.shown_by(outcome.value, fault(self.terms, self.reader.term, outcome.value))
+        if self.writer.mixes_drafts or self.reader.mixes_drafts:
+            return unknown(MIXED_DRAFTS)
+        if isinstance(outcome, Undecided):
+            # Older drafts judge a few values otherwise than their normal form does.
+            is_modern = min(self.writer.schema.draft, self.reader.schema.draft) >= Draft.V2019
+            if not (is_modern and covers(self.reader.normal, self.writer.normal)):
+                return unknown(outcome.reason, outcome.path)
+        return COMPATIBLE
+
+    def shown_by(self, value: Json, path: DataPath) -> Answer:
+        """Breaking, once the real validators agree. The part at `path` is moved into an example if it can be."""
+        examples = self.writer.examples[:_EXAMPLES_TRIED]
+        realistic = (grafted(each, value, path[:end]) for end in range(len(path), 0, -1) for each in examples)
+        for candidate in (*realistic, value):
+            written = self.writer.as_written(candidate)
+            is_refused = not self.reader.accepts(candidate) and not self.reader.schema.validator.is_valid(written)
+            if is_refused and self.writer.accepts(candidate):
+                return Answer(Verdict.BREAKING, json.loads(json.dumps(written)), path)
+        return unknown("the validators did not confirm the example that was found", path)

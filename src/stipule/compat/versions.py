@@ -1,0 +1,56 @@
+"""One side of a comparison."""
+
+from functools import cached_property
+
+from stipule.compat.model import Side
+from stipule.compat.tags import TagChange, retagged, with_old_tag
+from stipule.schema.drafts import draft_of
+from stipule.schema.model import Schema
+from stipule.schema.walk import Json
+from stipule.values.reading import Reader
+from stipule.values.terms import Terms
+
+
+class Version:
+    """With `tag`, this is the new side, read as if it still had the old tag."""
+
+    def __init__(self, terms: Terms, schema: Schema, tag: TagChange | None = None) -> None:
+        self.schema = schema
+        self.normal = with_old_tag(schema.normal, tag) if tag else schema.normal
+        self.reader = Reader(terms, self.normal, schema.draft)
+        self.term = self.reader.term(self.normal)
+        self._tag = tag
+
+    def as_written(self, value: Json) -> Json:
+        """From a value of `normal` to one of `schema`."""
+        return retagged(value, *self._tag) if self._tag else value
+
+    def without_own_tag(self, value: Json) -> Json:
+        """The reverse, for an example or a default."""
+        if not (tag := self._tag):
+            return value
+        if value in (tag.new, [tag.new]):
+            return tag.old if value == tag.new else [tag.old]
+        return retagged(value, tag.name, tag.new, tag.old)
+
+    @cached_property
+    def examples(self) -> list[Json]:
+        examples = self.normal.get("examples") if isinstance(self.normal, dict) else None
+        return [self.without_own_tag(each) for each in examples] if isinstance(examples, list) else []
+
+    @cached_property
+    def mixes_drafts(self) -> bool:
+        """Whether a part is judged by another draft than the whole, which the normal form does not record."""
+        draft = self.schema.draft
+        return any(
+            ("$schema" in node and draft_of(node) is not draft) or "json-schema.org/draft-0" in node.get("$ref", "")
+            for _, node in self.schema.nodes
+        )
+
+    def accepts(self, value: Json) -> bool:
+        """The real validator's verdict on a value of `normal`."""
+        return self.schema.validator.is_valid(self.as_written(value))
+
+    def side(self, pointer: str) -> Side:
+        document, inside = self.schema.origin_normal(pointer)
+        return Side(inside, document.span(inside))

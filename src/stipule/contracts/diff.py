@@ -1,0 +1,41 @@
+"""The public `diff`."""
+
+from stipule.compat.comparison import Comparison, Settled, is_same, undecided
+from stipule.compat.model import Diff, Side
+from stipule.compat.tags import TagChange, tag_change
+from stipule.contracts.definition import Definition
+from stipule.errors import ContractError
+from stipule.schema.model import Schema
+from stipule.schema.rules import REF_CYCLE
+
+
+def diff(old: object, new: object) -> Diff:
+    """Compare two contracts or schemas. Raises ContractError for a schema that is not well formed.
+
+    `backward` says whether `new` accepts all that `old` does, and `forward` the reverse.
+    """
+    try:
+        before, after = _model(old), _model(new)
+    except ContractError as error:
+        fault = error.findings[0]
+        if fault.rule != REF_CYCLE.id:
+            raise
+        # The metaschema allows such a loop, but gives it no meaning to compare.
+        written = (each.schema if isinstance(each, Definition) else each for each in (old, new))
+        return undecided(f"at {fault.pointer}, {fault.message}", (Side("", None), Side("", None)), *written)
+    if is_same(before.written, after.written):
+        return Settled()
+    return Comparison(before, after, _tag(old, new, before, after))
+
+
+def _model(schema: object) -> Schema:
+    return schema.model if isinstance(schema, Definition) else Schema.of(schema)
+
+
+def _tag(old: object, new: object, before: Schema, after: Schema) -> TagChange | None:
+    if isinstance(old, Definition) and isinstance(new, Definition):
+        if old.tag is not None and old.tag == new.tag:
+            return tag_change(before.normal, after.normal, old.tag)
+        if old.id == new.id and after.documents[0].text is not None:
+            return None  # Within one contract's file, a changed constant is a change like any other.
+    return tag_change(before.normal, after.normal)
