@@ -7,6 +7,7 @@ from stipule.vendors.compile import losses
 from stipule.vendors.compile.constraints import says_nothing
 from stipule.vendors.compile.dialect import Dialect
 from stipule.vendors.compile.merge import read_shapes
+from stipule.vendors.compile.outline import type_of
 from stipule.vendors.compile.shapes import Constraint
 from stipule.vendors.compile.words import sentence
 from stipule.vendors.facts import Support
@@ -31,6 +32,15 @@ def gains_from_rewriting(model: Schema, dialect: Dialect) -> bool:
             if fact.support is Support.ACCEPTED and not dialect.best_effort and not _is_told(keyword, node):
                 return True
     return False
+
+
+def may_contradict_itself(model: Schema) -> bool:
+    """A cheap look for the usual ways to allow no value, which a decoder cannot build a grammar for."""
+    return model.written is False or any(
+        "allOf" in node
+        or ("enum" in node and (not node["enum"] or node.get("type", "string") != type_of(node["enum"][0])))
+        for _, node in model.nodes
+    )
 
 
 def losses_as_written(model: Schema, dialect: Dialect) -> list[losses.Loss]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from stipule.findings import Finding
 from stipule.schema.walk import Json, JsonSchema
 from stipule.vendors.compile.errors import DecodeError, EncodeError, Location
-from stipule.vendors.compile.forms.base import Form
+from stipule.vendors.compile.steps.base import Form
 
 _TOO_DEEP = "is nested too deep to convert"
 

@@ -40,7 +40,7 @@ def _fit(job: Job) -> None:
     """Rewrites one schema until the target would take it alone, or nothing is left to try."""
     while True:
         over = job.overrun()
-        if over is None and not job.give_up_loops():
+        if over is None and not job.simplify():
             return
         if over in (Budget.DEPTH, Budget.NESTING) and job.flatten():
             continue

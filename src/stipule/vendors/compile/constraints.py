@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from stipule.schema.drafts import CONSTRAINTS
 from stipule.schema.engine.validation import known_formats
-from stipule.schema.patterns import read_pattern
+from stipule.schema.patterns import Feature, read_pattern
 from stipule.schema.walk import APPLICATORS, Json, JsonSchema, Node, walk
 from stipule.vendors.compile.dialect import Dialect
-from stipule.vendors.compile.forms.base import Form
 from stipule.vendors.compile.losses import Loss, lost
 from stipule.vendors.compile.plan import Plan
 from stipule.vendors.compile.shapes import Constraint
+from stipule.vendors.compile.steps.base import Form
 from stipule.vendors.compile.words import literal, sentence
 from stipule.vendors.facts import Budget, Regex, Support
 
@@ -23,7 +23,13 @@ _COMPANIONS = {
 _LOWER_BOUNDS = frozenset({"minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties"})
 _UPPER_BOUNDS = frozenset({"maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"})
 _IDLE_AT_ZERO = frozenset({"minLength", "minItems", "minProperties", "uniqueItems"})
-_VALUE_NOTES = {"default": "Default: {}.", "examples": "Examples: {}.", "example": "Example: {}."}
+_VALUE_NOTES = {
+    "default": "Default: {}.",
+    "examples": "Examples: {}.",
+    "example": "Example: {}.",
+    "contentEncoding": "Encoding: {}.",
+    "contentMediaType": "Media type: {}.",
+}
 
 
 def says_nothing(keyword: str, node: Node) -> bool:
@@ -94,13 +100,13 @@ class Placer:
         return False
 
     def takes_subschemas(self, form: Form, keywords: Node) -> bool:
-        if not self.dialect.subschema_constraints or not form.keywords.get("type"):
+        if not (self.plan.subschemas and self.dialect.subschema_constraints and form.keywords.get("type")):
             return False
         if "unevaluatedProperties" in keywords or "unevaluatedItems" in keywords:
             return False  # They depend on neighbours that merging has moved.
         if ("anyOf" in keywords and not self.profile.beside("anyOf", "properties").enforced) or "oneOf" in keywords:
             return False
-        neighbours = form.keywords | {part: {} for part in ("properties", "additionalProperties") if form.parts}
+        neighbours: Node = form.keywords | {part: {} for part in ("properties", "additionalProperties") if form.parts}
         return all(
             keyword != "$ref" and self.dialect.honours(self.profile.keyword(keyword, node))
             for pointer, node in walk(neighbours | keywords)
@@ -140,7 +146,7 @@ def _for_whole_string(source: str) -> str | None:
     pattern = read_pattern(source)
     if pattern.anchored_start and pattern.anchored_end:
         return source
-    if "|" in source and (Regex.ANCHOR in pattern.features):
+    if "|" in source and Feature.ANCHOR in pattern.features:
         return None
     core = f"(?:{source})" if "|" in source else source
     start, end = ("" if pattern.anchored_start else r"^[\s\S]*"), ("" if pattern.anchored_end else r"[\s\S]*$")

@@ -9,17 +9,17 @@ from stipule.findings import Finding, Severity
 from stipule.schema.model import Schema
 from stipule.schema.walk import JsonSchema, walk
 from stipule.vendors.budgets import METERS, spending
-from stipule.vendors.compile.as_written import gains_from_rewriting, losses_as_written
+from stipule.vendors.compile.as_written import gains_from_rewriting, losses_as_written, may_contradict_itself
 from stipule.vendors.compile.compiled import Compiled
 from stipule.vendors.compile.dialect import Dialect
 from stipule.vendors.compile.errors import TooLargeError
-from stipule.vendors.compile.forms.base import Form
 from stipule.vendors.compile.hoist import hoist_below
 from stipule.vendors.compile.losses import findings_of, located
 from stipule.vendors.compile.merge import Shapes, read_shapes
 from stipule.vendors.compile.plan import UNROLLED_LEVELS, Plan
 from stipule.vendors.compile.rules import CANNOT_COMPILE
-from stipule.vendors.compile.shapes import Nothing, resolved
+from stipule.vendors.compile.shapes import Nothing, Shape, resolved
+from stipule.vendors.compile.steps.base import Form
 from stipule.vendors.compile.writer import Draft, Writer
 from stipule.vendors.facts import TOOLS_ONLY, Budget
 from stipule.vendors.lint import lint_schema
@@ -40,6 +40,8 @@ class Job:
         if gains_from_rewriting(model, dialect):
             self.adopt(self.rewrite())
             return
+        if may_contradict_itself(model):
+            self.root()
         self.choose(model.written)
         if objections := self.objections:
             self.adopt(self.rewrite())
@@ -57,12 +59,16 @@ class Job:
         if self.objections and self.dialect.refs and Budget.DEPTH in self.dialect.limits and self.spent(Budget.DEPTH):
             self.choose(hoist_below(draft.schema, self.dialect.limits[Budget.DEPTH]))
 
-    def rewrite(self) -> Draft:
+    def root(self) -> Shape:
         root = self.shapes.root
         if isinstance(resolved(root), Nothing):
-            message = "the contract allows no value, so there is nothing that a model could be asked for"
+            message = "no value can meet the contract here, so there is nothing that a model could be asked for"
             way_out = "remove what contradicts itself; closed objects in an `allOf` forbid each other's keys"
             raise self.refusal(message, resolved(root).pointer, way_out)
+        return root
+
+    def rewrite(self) -> Draft:
+        root = self.root()
         while True:
             try:
                 self.draft = Writer(self.model.normal, self.kind, self.dialect, self.plan).write(root)
@@ -102,11 +108,16 @@ class Job:
         self.adopt(self.rewrite())
         return True
 
-    def give_up_loops(self) -> bool:
-        """Unrolls loops of a kind that the target refuses, though it takes others."""
-        if self.plan.levels is not None or all(each.rule != RECURSIVE_SCHEMA.id for each in _errors(self.objections)):
+    def simplify(self) -> bool:
+        """Does without loops, then without `not` and its like, which a target may take only in some forms."""
+        if not (rules := {each.rule for each in _errors(self.objections)}):
             return False
-        self.plan.levels = UNROLLED_LEVELS
+        if self.plan.levels is None and RECURSIVE_SCHEMA.id in rules:
+            self.plan.levels = UNROLLED_LEVELS
+        elif self.plan.subschemas:
+            self.plan.subschemas = False
+        else:
+            return False
         self.adopt(self.rewrite())
         return True
 

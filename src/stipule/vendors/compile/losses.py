@@ -40,7 +40,8 @@ def embedded(pointer: str, reason: str) -> Loss:
 def findings_of(losses: Iterable[Loss], model: Schema, profile: Profile) -> list[Finding]:
     """One finding for each place and rule, however many copies of that place the wire schema holds."""
     distinct = {(loss.rule.id, loss.pointer): loss for loss in losses}
-    return [_finding(loss, model, profile.name) for loss in distinct.values()]
+    findings = [_finding(loss, model, profile.name) for loss in distinct.values()]
+    return sorted(findings, key=lambda each: each.span[:3] if each.span else ())
 
 
 def located(rule: Rule, message: str, pointer: str, model: Schema, target: str, way_out: str) -> Finding:

@@ -1,33 +1,34 @@
 """Reading a schema in normal form as shapes. Subschemas that apply to one value are merged into one shape."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from stipule.schema.drafts import CONSTRAINTS
 from stipule.schema.engine.validation import Validator, compile_validator
 from stipule.schema.normal import definition
-from stipule.schema.pointers import escape, to_ref
-from stipule.schema.walk import IN_PLACE, Json, JsonSchema, Node, children, types_of
+from stipule.schema.pointers import to_ref
+from stipule.schema.walk import Json, JsonSchema, Node, types_of
+from stipule.vendors.compile.containers import read_array, read_object
 from stipule.vendors.compile.errors import TooLargeError
 from stipule.vendors.compile.outline import JSON_TYPES, identity, type_of
 from stipule.vendors.compile.shapes import (
     Anything,
-    Array,
     Branch,
     Choice,
     Constraint,
     Definition,
     Nothing,
-    Object,
-    Property,
+    Part,
+    Parts,
     Ref,
     Scalar,
     Shape,
     Source,
-    Union,
+    union_of,
+    without,
 )
 
 MAX_SHAPES = 100_000
@@ -53,16 +54,6 @@ _LISTING = frozenset({"type", "enum", "const"})
 _NO_NOTES = CONSTRAINTS | {"$defs"}
 
 
-class _Part(NamedTuple):
-    """One of the subschemas that all apply to a value, less its `$ref` and `allOf`."""
-
-    node: Node
-    pointer: str
-
-
-_Parts: TypeAlias = Sequence[_Part]
-
-
 class Shapes(NamedTuple):
     root: Shape
     loops: list[Ref]
@@ -70,15 +61,15 @@ class Shapes(NamedTuple):
 
 def read_shapes(normal: JsonSchema, root_type: str | None = None) -> Shapes:
     """The shape of the root, narrowed to `root_type` where it names no type. Raises TooLargeError."""
-    return _Reader(normal).run(root_type)
+    return Reader(normal).run(root_type)
 
 
-class _Reader:
+class Reader:
     def __init__(self, normal: JsonSchema) -> None:
         self.normal = normal
         self.definitions: dict[tuple[object, ...], Definition] = {}
         self.name_counts: dict[str, int] = {}
-        self.waiting: deque[tuple[Definition, _Parts, Node]] = deque()
+        self.waiting: deque[tuple[Definition, Parts, Node]] = deque()
         self.refs: list[Ref] = []
         self.room = MAX_SHAPES
 
@@ -94,14 +85,14 @@ class _Reader:
             current.shape = self.merge(parts, notes, current.shape.pointer)
         return Shapes(root, _mark_loops(root_refs))
 
-    def read(self, sources: Sequence[Source | _Part], pointer: str = "", crossed: int = 1) -> Shape:
+    def read(self, sources: Sequence[Source | Part], pointer: str = "", crossed: int = 1) -> Shape:
         """The shape of the values that meet all of `sources`."""
         if not sources:
             return Anything(pointer)
         node, first = sources[0]
         pointer = pointer or first
         if len(sources) == 1 and isinstance(node, dict) and "$ref" not in node and "allOf" not in node:
-            return self.merge([_Part(node, first)], _notes(node), pointer, crossed)
+            return self.merge([Part(node, first)], _notes(node), pointer, crossed)
         gathered, name = self.gather(sources)
         if gathered is None:
             return Nothing(pointer)
@@ -117,9 +108,9 @@ class _Reader:
         self.refs.append(Ref(pointer, self.definitions[key], notes=notes))
         return self.refs[-1]
 
-    def gather(self, sources: Sequence[Source | _Part]) -> tuple[list[_Part] | None, str | None]:
+    def gather(self, sources: Sequence[Source | Part]) -> tuple[list[Part] | None, str | None]:
         """The parts (None if one is `false`), and the name of the first definition among them."""
-        parts: dict[str, _Part] = {}
+        parts: dict[str, Part] = {}
         name = None
         waiting = list(reversed(sources))
         while waiting:
@@ -133,7 +124,7 @@ class _Reader:
             if ref := node.get("$ref"):
                 name = name or ref.partition("#/$defs/")[2] or "root"
                 waiting.append(Source(definition(self.normal, ref), ref[1:]))
-            parts[pointer] = _Part(_without(node, ("$ref", "allOf")) if members or ref else node, pointer)
+            parts[pointer] = Part(without(node, ("$ref", "allOf")) if members or ref else node, pointer)
         self.spend(len(parts) // 50)
         return list(parts.values()), name
 
@@ -150,14 +141,14 @@ class _Reader:
         if self.room < 0:
             raise TooLargeError(f"merging its `allOf` and unions gives more than {MAX_SHAPES:,} parts")
 
-    def merge(self, parts: _Parts, notes: Node, pointer: str, crossed: int = 1) -> Shape:
+    def merge(self, parts: Parts, notes: Node, pointer: str, crossed: int = 1) -> Shape:
         self.spend(1)
         shape = self.choice(parts, pointer) or self.union(parts, pointer, crossed) or self.typed(parts, pointer)
         if notes:
             shape.notes = shape.notes | notes
         return shape
 
-    def choice(self, parts: _Parts, pointer: str) -> Shape | None:
+    def choice(self, parts: Parts, pointer: str) -> Shape | None:
         for node, home in parts:
             if "const" in node or "enum" in node:
                 listed_by = Constraint("const" if "const" in node else "enum", node, home)
@@ -172,7 +163,7 @@ class _Reader:
         values = list({identity(value): value for value in values}.values())
         return Choice(pointer, values, listed_by) if values else Nothing(pointer)
 
-    def union(self, parts: _Parts, pointer: str, crossed: int) -> Shape | None:
+    def union(self, parts: Parts, pointer: str, crossed: int) -> Shape | None:
         """The first union among the parts, with all that stands beside it moved into each branch."""
         for index, (node, home) in enumerate(parts):
             for keyword in _UNIONS:
@@ -180,8 +171,8 @@ class _Reader:
                     continue
                 if crossed > 1 and crossed * len(node[keyword]) > MAX_CROSSED_BRANCHES:
                     continue
-                others = [*parts[:index], _Part(_without(node, (keyword,)), home), *parts[index + 1 :]]
-                beside = [_Part(bare, part.pointer) for part in others if (bare := _constraints_of(part.node))]
+                others = [*parts[:index], Part(without(node, (keyword,)), home), *parts[index + 1 :]]
+                beside = [Part(bare, part.pointer) for part in others if (bare := _constraints_of(part.node))]
                 members = [Source(each, f"{home}/{keyword}/{at}") for at, each in enumerate(node[keyword])]
                 groups = [[member] for member in members] + (_joint_members(members) if keyword == "anyOf" else [])
                 crossed = crossed * len(groups) if beside else 1
@@ -189,10 +180,10 @@ class _Reader:
                     Branch(self.read([*beside, *group], group[0].pointer, crossed), self.acceptor(group))
                     for group in groups
                 ]
-                return _union(pointer, branches, Constraint(keyword, node, home) if keyword == "oneOf" else None)
+                return union_of(pointer, branches, Constraint(keyword, node, home) if keyword == "oneOf" else None)
         return None
 
-    def typed(self, parts: _Parts, pointer: str) -> Shape:
+    def typed(self, parts: Parts, pointer: str) -> Shape:
         types = _common_types(parts)
         if types is not None and len(types) == 1:
             return self.of_type(types[0], parts, pointer)
@@ -203,106 +194,17 @@ class _Reader:
         branches = [Branch(self.of_type(name, parts, pointer)) for name in types]
         if unconstrained:
             branches.append(Branch(Anything(pointer, unconstrained, constraints=_constraints(parts, _LOGIC))))
-        return _union(pointer, branches)
+        return union_of(pointer, branches)
 
-    def of_type(self, name: str, parts: _Parts, pointer: str) -> Shape:
+    def of_type(self, name: str, parts: Parts, pointer: str) -> Shape:
         constraints = _constraints(parts, _BESIDE_STRUCTURE[name])
         if name == "object":
-            return self.object(parts, pointer, constraints)
+            return read_object(self, parts, pointer, constraints)
         if name == "array":
-            return self.array(parts, pointer, constraints)
+            return read_array(self, parts, pointer, constraints)
         return Scalar(pointer, name, constraints=constraints)
 
-    def array(self, parts: _Parts, pointer: str, constraints: list[Constraint]) -> Shape:
-        def sources_at(index: int) -> Iterator[Source]:
-            for node, home in parts:
-                if index < len(node.get("prefixItems", ())):
-                    yield Source(node["prefixItems"][index], f"{home}/prefixItems/{index}")
-                elif "items" in node:
-                    yield Source(node["items"], f"{home}/items")
-
-        length = max(len(node.get("prefixItems", ())) for node, _ in parts)
-        least = int(max(node.get("minItems", 0) for node, _ in parts))
-        most = min((int(node["maxItems"]) for node, _ in parts if "maxItems" in node), default=None)
-        prefix = [self.read(list(sources_at(index)), pointer) for index in range(length)][:most]
-        rest = list(sources_at(length))
-        if length and most is not None and most <= length:
-            rest = [Source(False, pointer)]
-        items = self.read(rest, "" if rest else pointer)
-        if (end := next((at for at, shape in enumerate(prefix) if isinstance(shape, Nothing)), None)) is not None:
-            prefix, items = prefix[:end], Nothing(pointer)
-        if (most is not None and most < least) or (isinstance(items, Nothing) and least > len(prefix)):
-            return Nothing(pointer)
-        return Array(pointer, prefix, items, least, constraints=constraints)
-
-    def object(self, parts: _Parts, pointer: str, constraints: list[Constraint]) -> Shape:
-        required = dict.fromkeys(name for node, _ in parts for name in node.get("required", ()))
-        declared = dict.fromkeys(name for node, _ in parts for name in node.get("properties", ()))
-        conditional = self.conditional_properties(constraints) if constraints else {}
-        properties = []
-        for name in declared | required | dict.fromkeys(conditional):
-            sources = list(_property_sources(parts, name))
-            if conditional.get(name) and not sources:
-                branches = [Branch(self.read([each]), self.acceptor([each])) for each in conditional[name]]
-                shape: Shape = Union(conditional[name][0].pointer, branches)
-            else:
-                shape = self.read(sources, "" if sources else pointer)
-            if isinstance(shape, Nothing) and name in required:
-                return Nothing(shape.pointer)
-            properties.append(Property(name, shape, name in required))
-
-        patterned = next((part for part in parts if part.node.get("patternProperties")), None)
-        stated = _sources([part for part in parts if not part.node.get("patternProperties")], "additionalProperties")
-        if not stated and not patterned:
-            stated = _sources(parts, "unevaluatedProperties")
-            if all(each.keyword == "unevaluatedProperties" for each in constraints):
-                constraints = []
-        others = self.patterned(patterned, stated) if patterned else self.read(stated, "" if stated else pointer)
-        patterns = [pattern for node, _ in parts for pattern in node.get("patternProperties", ())]
-        keyed = patterned is not None and len(patterns) == 1 and patterned.node.get("additionalProperties") is False
-        key_sources = _sources(parts, "propertyNames")
-        if patterned and keyed:
-            key_sources.append(Source({"pattern": patterns[0]}, f"{patterned.pointer}/patternProperties"))
-        key = self.read([*key_sources, Source({"type": "string"}, "/type")]) if key_sources else None
-        is_open = bool(declared) and not stated and not patterned
-        return Object(pointer, properties, others, key, is_open, keyed, constraints=constraints)
-
-    def patterned(self, part: _Part, stated: list[Source]) -> Shape:
-        """What the value of any undeclared key may be, whichever pattern that key matches."""
-        node, home = part
-        fallback = Source(node.get("additionalProperties", True), f"{home}/additionalProperties")
-        if fallback.node is True or fallback.node == {}:
-            return self.read(stated, home)
-        options = [*_by_pattern(part).values(), fallback]
-        return _union(home, [Branch(self.read([each, *stated]), self.acceptor([each])) for each in options])
-
-    def conditional_properties(self, constraints: list[Constraint]) -> dict[str, list[Source]]:
-        """The properties that only conditions name, each with the subschemas that describe it."""
-        found: dict[str, list[Source]] = {}
-        waiting: deque[Source] = deque()
-        for keyword, node, home in constraints:
-            if keyword == "dependentRequired":
-                found |= {name: [] for key, needs in node[keyword].items() for name in (key, *needs)}
-            elif keyword != "not":
-                held = ("if", "then", "else") if keyword == "if" else (keyword,)
-                waiting += _in_place({each: node[each] for each in held if each in node}, home)
-        seen = set()
-        while waiting:
-            for part in self.gather([waiting.popleft()])[0] or ():
-                if part.pointer in seen:
-                    continue
-                seen.add(part.pointer)
-                for name, child in part.node.get("properties", {}).items():
-                    # What an `if` asks of a property is a question, and no description of its values.
-                    describes = child is not False and not part.pointer.endswith("/if")
-                    source = Source(child, f"{part.pointer}/properties/{escape(name)}")
-                    found.setdefault(name, []).extend([source] if describes else [])
-                for name in part.node.get("required", ()):
-                    found.setdefault(name, [])
-                waiting += _in_place(_without(part.node, ("not",)), part.pointer)
-        return found
-
-    def acceptor(self, sources: Sequence[Source | _Part]) -> Callable[[Json], bool]:
+    def acceptor(self, sources: Sequence[Source | Part]) -> Callable[[Json], bool]:
         """Whether a value meets all of `sources`. The validator is built on first use."""
         validator: Validator | None = None
 
@@ -323,13 +225,6 @@ class _Reader:
     def resource(self) -> Node:
         assert isinstance(self.normal, dict)
         return {"$id": "urn:contract", **self.normal}
-
-
-def _union(pointer: str, branches: list[Branch], exclusive: Constraint | None = None) -> Shape:
-    branches = [branch for branch in branches if not isinstance(branch.shape, Nothing)]
-    if len(branches) > 1:
-        return Union(pointer, branches, exclusive)
-    return branches[0].shape if branches else Nothing(pointer)
 
 
 def _joint_members(members: list[Source]) -> list[list[Source]]:
@@ -354,7 +249,7 @@ def _only_names_keys(node: JsonSchema) -> bool:
     return isinstance(node, dict) and "required" in node and CONSTRAINTS.intersection(node) <= {"required", "not"}
 
 
-def _common_types(parts: _Parts) -> list[str] | None:
+def _common_types(parts: Parts) -> list[str] | None:
     common: list[str] | None = None
     for node, _ in parts:
         if not (types := types_of(node)):
@@ -376,47 +271,8 @@ def _has_type(value: Json, types: tuple[str, ...]) -> bool:
     return name in types or (name == "number" and "integer" in types and value == int(value))
 
 
-def _constraints(parts: _Parts, keywords: frozenset[str]) -> list[Constraint]:
+def _constraints(parts: Parts, keywords: frozenset[str]) -> list[Constraint]:
     return [Constraint(keyword, node, home) for node, home in parts for keyword in node if keyword in keywords]
-
-
-def _sources(parts: _Parts, keyword: str) -> list[Source]:
-    return [Source(node[keyword], f"{home}/{keyword}") for node, home in parts if keyword in node]
-
-
-def _property_sources(parts: _Parts, name: str) -> Iterator[Source]:
-    for part in parts:
-        node, home = part
-        described = name in node.get("properties", ())
-        if described:
-            yield Source(node["properties"][name], f"{home}/properties/{escape(name)}")
-        if "patternProperties" in node:
-            for pattern, source in _by_pattern(part).items():
-                if _pattern_validator(pattern).is_valid(name):
-                    described = True
-                    yield source
-        if not described and "additionalProperties" in node:
-            yield Source(node["additionalProperties"], f"{home}/additionalProperties")
-
-
-def _by_pattern(part: _Part) -> dict[str, Source]:
-    return {
-        pattern: Source(child, f"{part.pointer}/patternProperties/{escape(pattern)}")
-        for pattern, child in part.node["patternProperties"].items()
-    }
-
-
-@lru_cache(maxsize=256)
-def _pattern_validator(pattern: str) -> Validator:
-    return compile_validator({"pattern": pattern})
-
-
-def _in_place(node: Node, pointer: str) -> list[Source]:
-    return [Source(child, pointer + step) for keyword, step, child in children(node) if keyword in IN_PLACE]
-
-
-def _without(node: Node, keywords: Iterable[str]) -> Node:
-    return {keyword: held for keyword, held in node.items() if keyword not in keywords}
 
 
 def _constraints_of(node: Node) -> Node:
@@ -427,7 +283,7 @@ def _notes(node: Node) -> Node:
     return {keyword: held for keyword, held in node.items() if keyword not in _NO_NOTES}
 
 
-def _joint_notes(parts: _Parts) -> Node:
+def _joint_notes(parts: Parts) -> Node:
     """The notes of all parts. The first to give a keyword wins, and descriptions add up."""
     notes: Node = {}
     for part in reversed(parts):

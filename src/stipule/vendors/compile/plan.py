@@ -24,6 +24,8 @@ class Plan:
         self.levels = levels
         """None keeps loops as they are."""
         self.nesting = MAX_NESTING
+        self.subschemas = True
+        """Whether to send `not`, `if` and their like where the target takes them."""
         self.budgets = budgets
         self.spared: set[tuple[Budget, Hashable]] = set()
         self.offers: dict[Budget, Counter[_Offer]] = {}

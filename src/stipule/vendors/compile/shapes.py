@@ -3,9 +3,10 @@
 A shape is the same for every target. Pointers lead into the normal form.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import combinations
+from typing import NamedTuple, TypeAlias
 
 from stipule.schema.walk import Json, JsonSchema, Node
 from stipule.vendors.compile.outline import JSON_TYPES, Members, Outline, identity, of_members
@@ -14,6 +15,16 @@ from stipule.vendors.compile.outline import JSON_TYPES, Members, Outline, identi
 class Source(NamedTuple):
     node: JsonSchema
     pointer: str
+
+
+class Part(NamedTuple):
+    """One of the subschemas that all apply to a value, less its `$ref` and `allOf`."""
+
+    node: Node
+    pointer: str
+
+
+Parts: TypeAlias = Sequence[Part]
 
 
 class Constraint(NamedTuple):
@@ -117,6 +128,17 @@ class Ref(Shape):
     """Every cycle of references holds at least one that loops."""
 
 
+def without(node: Node, keywords: Iterable[str]) -> Node:
+    return {keyword: held for keyword, held in node.items() if keyword not in keywords}
+
+
+def union_of(pointer: str, branches: list[Branch], exclusive: Constraint | None = None) -> Shape:
+    branches = [branch for branch in branches if not isinstance(branch.shape, Nothing)]
+    if len(branches) > 1:
+        return Union(pointer, branches, exclusive)
+    return branches[0].shape if branches else Nothing(pointer)
+
+
 def resolved(shape: Shape) -> Shape:
     return shape.definition.shape if isinstance(shape, Ref) else shape
 
@@ -156,3 +178,25 @@ def outlines(shape: Shape) -> list[Outline]:
         else:
             found.append(Outline("array"))
     return found
+
+
+def is_free(shape: Shape) -> bool:
+    return isinstance(shape, Anything) and shape.types == JSON_TYPES and not shape.constraints
+
+
+def is_null(shape: Shape) -> bool:
+    shape = resolved(shape)
+    if isinstance(shape, Choice):
+        return shape.values == [None]
+    return isinstance(shape, Scalar) and shape.type == "null" and not shape.constraints
+
+
+def admits_null(shape: Shape) -> bool:
+    if isinstance(shape, Scalar):
+        return shape.type == "null"
+    return not isinstance(shape, (Object, Array)) and any(outline.type == "null" for outline in outlines(shape))
+
+
+def may_overlap(shape: Union) -> bool:
+    groups = [outlines(branch.shape) for branch in shape.branches]
+    return any(one.overlaps(other) for ones, others in combinations(groups, 2) for one in ones for other in others)

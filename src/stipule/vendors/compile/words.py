@@ -5,7 +5,6 @@ import json
 from stipule.schema.drafts import CONSTRAINTS
 from stipule.schema.normal import definition
 from stipule.schema.walk import Json, JsonSchema, Node, map_children, types_of, walk
-from stipule.vendors.compile.forms.base import compact
 
 MAX_QUOTED_SCHEMA = 4_000
 """The most characters of schema that a description quotes."""
@@ -17,6 +16,9 @@ _FIXED = {
     "exclusiveMaximum": "be less than {}",
     "multipleOf": "be a multiple of {}",
     "const": "be {}",
+    "pattern": "match the regular expression `{}`",
+    "format": "be in the format `{}`",
+    "$ref": "follow {}",
 }
 _COUNTED = {
     "minLength": ("at least", "character"),
@@ -28,12 +30,13 @@ _COUNTED = {
 }
 _QUANTIFIERS = {"anyOf": "at least one", "oneOf": "exactly one", "allOf": "all"}
 _COMPANIONS = frozenset({"then", "else", "minContains", "maxContains"})
+_THIRD_PERSON = {"be": "is", "have": "has", "match": "matches", "not": "does not"}
 _TYPES = {"object": "an object", "array": "an array", "integer": "an integer", "null": "null"}
 
 
 def sentence(keyword: str, node: Node, root: JsonSchema) -> str:
     """What `keyword` of `node` asks, as in "Must have at most 80 characters." `root` holds the definitions."""
-    return f"Must {_Speaker(root).demand(keyword, node)}."
+    return f"Must {', and must '.join(_Speaker(root).demands_of(keyword, node)) or 'be anything'}."
 
 
 def quoted_schema(node: JsonSchema, root: JsonSchema) -> str | None:
@@ -52,6 +55,10 @@ def quoted_schema(node: JsonSchema, root: JsonSchema) -> str | None:
     return None
 
 
+def compact(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
+
 def literal(value: Json) -> str:
     return json.dumps(value, ensure_ascii=False)
 
@@ -68,91 +75,91 @@ def _bare(node: JsonSchema) -> JsonSchema:
 
 
 class _Speaker:
-    """Each phrase follows "must"."""
+    """A demand follows "must", as in "be a string". A fact follows "that", as in "is a string"."""
 
     def __init__(self, root: JsonSchema) -> None:
         self.root = root
         self.refs_left = 8
 
-    def phrase(self, node: JsonSchema) -> str:
+    def demands(self, node: JsonSchema) -> list[str]:
         if isinstance(node, bool):
-            return "be anything" if node else "be absent"
-        keywords = [keyword for keyword in node if keyword in CONSTRAINTS and keyword not in _COMPANIONS]
-        if "properties" in node and set(node.get("required", ())) <= node["properties"].keys():
-            keywords = [keyword for keyword in keywords if keyword != "required"]
-        return " and ".join(filter(None, (self.demand(keyword, node) for keyword in keywords))) or "be anything"
+            return ["be anything" if node else "be absent"]
+        found = []
+        for keyword in node:
+            if keyword == "$ref" and self.refs_left > 0:
+                self.refs_left -= 1
+                found += self.demands(definition(self.root, node[keyword]))
+            elif keyword in CONSTRAINTS and keyword not in _COMPANIONS:
+                found += self.demands_of(keyword, node)
+        return found or ["be anything"]
 
-    def demand(self, keyword: str, node: Node) -> str:
+    def demand(self, node: JsonSchema) -> str:
+        return _joined(self.demands(node))
+
+    def fact(self, node: JsonSchema) -> str:
+        verbs = (each.partition(" ") for each in self.demands(node))
+        return _joined([f"{_THIRD_PERSON.get(verb, verb + 's')} {rest}" for verb, _, rest in verbs])
+
+    def demands_of(self, keyword: str, node: Node) -> list[str]:
+        value = node[keyword]
+        match keyword:
+            case "uniqueItems":
+                return ["have no item twice"] if value else []
+            case "required":
+                return [f"have {literal(name)}" for name in value if name not in node.get("properties", ())]
+            case "properties":
+                return [self.of_property(name, each, name in node.get("required", ())) for name, each in value.items()]
+            case "if":
+                cases = [(node[case], link) for case, link in (("then", "if"), ("else", "unless")) if case in node]
+                return [f"{self.demand(each)} {link} it {self.fact(value)}" for each, link in cases]
+            case "dependentRequired":
+                return [f"have {_listing(needs)} if it has {literal(key)}" for key, needs in value.items() if needs]
+            case "dependentSchemas":
+                return [f"{self.demand(each)} if it has {literal(key)}" for key, each in value.items()]
+            case "patternProperties":
+                closed = ["have no other undeclared key"] if node.get("additionalProperties") is False else []
+                typed = [
+                    f"hold a value that {self.fact(each)} under any key matching `{key}`" for key, each in value.items()
+                ]
+                return typed + closed
+        return [self.single_demand(keyword, node)]
+
+    def of_property(self, name: str, node: JsonSchema, required: bool) -> str:
+        if node is False:
+            return f"lack {literal(name)}"
+        return f"have {literal(name)}{'' if required else ', if at all,'} with a value that {self.fact(node)}"
+
+    def single_demand(self, keyword: str, node: Node) -> str:
         value = node[keyword]
         if keyword in _FIXED:
-            return _FIXED[keyword].format(literal(value))
+            return _FIXED[keyword].format(value if keyword in ("pattern", "format", "$ref") else literal(value))
         if keyword in _COUNTED:
             bound, noun = _COUNTED[keyword]
             return f"have {bound} {_count(value, noun)}"
         if keyword in _QUANTIFIERS:
-            return f"meet {_QUANTIFIERS[keyword]} of these: " + "; ".join(map(self.aside, value))
+            return f"meet {_QUANTIFIERS[keyword]} of these: " + "; ".join(f"it {self.fact(each)}" for each in value)
         match keyword:
             case "type":
                 return "be " + " or ".join(_TYPES.get(name, f"a {name}") for name in types_of(node))
             case "enum":
                 return f"be one of {_listing(value)}"
-            case "pattern":
-                return f"match the regular expression `{value}`"
-            case "format":
-                return f"be in the format `{value}`"
-            case "uniqueItems":
-                return "have no item twice" if value else ""
-            case "required":
-                return f"have {_listing(value)}" if value else ""
-            case "$ref":
-                self.refs_left -= 1
-                return self.phrase(definition(self.root, value)) if self.refs_left > 0 else f"follow {value}"
             case "not":
-                return f"not {self.aside(value)}"
-            case "if":
-                condition = self.aside(value)
-                cases = (("then", "if it does"), ("else", "unless it does"))
-                demands = [f"{self.aside(node[case])} {link} {condition}" for case, link in cases if case in node]
-                return ", and must ".join(demands)
-            case "dependentRequired":
-                return ", and ".join(f"have {_listing(needs)} if it has {literal(key)}" for key, needs in value.items())
-            case "dependentSchemas":
-                return ", and ".join(f"{self.aside(each)} if it has {literal(key)}" for key, each in value.items())
+                return f"not {self.demand(value)}"
             case "contains":
                 most = f" and at most {node['maxContains']}" if "maxContains" in node else ""
-                return f"have at least {_count(node.get('minContains', 1), 'item')}{most} that {self.must(value)}"
-        return self.demand_of_parts(keyword, node)
-
-    def demand_of_parts(self, keyword: str, node: Node) -> str:
-        value = node[keyword]
-        match keyword:
-            case "properties":
-                required = node.get("required", ())
-                return " and ".join(
-                    f"have {literal(name)}{'' if name in required else ', if at all,'} such that it {self.must(each)}"
-                    for name, each in value.items()
-                )
-            case "patternProperties":
-                demands = [
-                    f"a value that {self.must(each)} under each key matching `{key}`" for key, each in value.items()
-                ]
-                closed = ", and no other undeclared key" if node.get("additionalProperties") is False else ""
-                return f"have {', and '.join(demands)}{closed}"
+                return f"have at least {_count(node.get('minContains', 1), 'item')}{most} that {self.fact(value)}"
             case "propertyNames":
-                return f"have keys that {self.must(value)}"
+                return f"have keys each of which {self.fact(value)}"
             case "prefixItems":
-                return "start with items that in turn must " + "; ".join(map(self.aside, value))
+                return "start with " + ", then ".join(f"an item that {self.fact(each)}" for each in value)
             case "items" if "prefixItems" not in node:
-                return f"have items that {self.must(value)}"
+                return f"have items each of which {self.fact(value)}"
         things = "items" if keyword in ("items", "unevaluatedItems") else "keys"
-        return f"have no other {things}" if value is False else f"hold in other {things} what {self.must(value)}"
+        return f"have no other {things}" if value is False else f"hold in other {things} what {self.fact(value)}"
 
-    def must(self, node: JsonSchema) -> str:
-        return f"must {self.aside(node)}"
 
-    def aside(self, node: JsonSchema) -> str:
-        text = self.phrase(node)
-        return f"({text})" if " and " in text or ";" in text else text
+def _joined(phrases: list[str]) -> str:
+    return phrases[0] if len(phrases) == 1 else f"({' and '.join(phrases)})"
 
 
 def _count(number: float, noun: str) -> str:

@@ -18,7 +18,12 @@ keywords:
   maximum: {support: enforced, source: engine}
   exclusiveMinimum: {support: enforced, source: engine}
   exclusiveMaximum: {support: enforced, source: engine}
-  multipleOf: {support: enforced, source: engine}
+  multipleOf:
+    support: enforced
+    types: [integer]
+    otherwise: unsupported
+    source: engine
+    note: on a `number` it refuses valid spellings, such as 0.5 for 0.25 and 8.0 for 2
   minLength: {support: enforced, source: engine}
   maxLength: {support: enforced, source: engine}
   pattern: {support: enforced, source: engine}

@@ -1,60 +1,25 @@
-"""Forms that are lists on the wire."""
+"""Maps as lists of entries."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from stipule.schema.walk import Json, Node
 from stipule.vendors.compile.errors import DATA_KEY, DecodeError, EncodeError, Location
-from stipule.vendors.compile.forms.base import Form
 from stipule.vendors.compile.outline import Outline
+from stipule.vendors.compile.shapes import Choice, Nothing, Object, Scalar, resolved
+from stipule.vendors.compile.steps.base import At, Form
+
+if TYPE_CHECKING:
+    from stipule.vendors.compile.writer import Writer
 
 
-class Items(Form):
-    """An array as an array. Without `items`, it ends with its prefix."""
-
-    def __init__(self, prefix: Sequence[Form], items: Form | None, ending: Node) -> None:
-        super().__init__({"type": "array", **ending}, [*prefix, items] if items else prefix)
-        self.prefix, self.items = prefix, items
-
-    def structure(self) -> Node:
-        node: Node = {"prefixItems": [form.schema() for form in self.prefix]} if self.prefix else {}
-        return node | {"items": self.items.schema()} if self.items else node
-
-    def carries(self, keyword: str) -> str | None:
-        return keyword if keyword in ("minItems", "maxItems") else super().carries(keyword)
-
-    def encode(self, value: Json) -> Json:
-        if not isinstance(value, list):
-            return value
-        wire: list[Json] = []
-        try:
-            for index, item in enumerate(value):
-                wire.append(self._at(index).encode(item))
-        except EncodeError as error:
-            raise error.within(len(wire)) from None
-        return wire
-
-    def decode(self, wire: Json) -> Json:
-        if not isinstance(wire, list):
-            return wire
-        value: list[Json] = []
-        try:
-            if self.items and not self.prefix:
-                value.extend(map(self.items.decode, wire))
-            else:
-                for index, item in enumerate(wire):
-                    form = self._at(index)
-                    value.append(form.decode(item) if form.rewrites else item)
-        except DecodeError as error:
-            raise error.within(len(value)) from None
-        return value
-
-    def locate(self, location: Location, wire: Json) -> Location:
-        if not location or not isinstance(index := location[0], int) or index >= len(wire):
-            return location
-        return (index, *self._at(index).locate(location[1:], wire[index]))
-
-    def _at(self, index: int) -> Form:
-        return self.prefix[index] if index < len(self.prefix) else self.items or Form({})
+def write_entries(writer: "Writer", shape: Object, at: At) -> Form:
+    key = writer.form(shape.key, at) if shape.key and not isinstance(resolved(shape.key), Nothing) else None
+    if key is None or not isinstance(resolved(shape.key or shape), (Scalar, Choice)):
+        key = Form({"type": "string"})
+    form = Entries(key, writer.form(shape.others, At(at.level, at.nesting + 2, True)), writer.dialect.closing)
+    form.words.append("A map, as a list of entries with distinct keys.")
+    return form
 
 
 class Entries(Form):

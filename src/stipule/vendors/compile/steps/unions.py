@@ -1,47 +1,86 @@
-"""Forms for a value that may be one of several things."""
+"""Unions as `anyOf`, with branches that the wire tells apart."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 from stipule.schema.walk import Json, Node
-from stipule.vendors.compile import shapes
+from stipule.vendors.compile import losses
 from stipule.vendors.compile.dialect import Dialect
 from stipule.vendors.compile.errors import DecodeError, EncodeError, Location
-from stipule.vendors.compile.forms.base import ABSENT, Boxed, Form, Wrapper
 from stipule.vendors.compile.outline import Outline, type_of
+from stipule.vendors.compile.shapes import (
+    Branch,
+    Choice,
+    Constraint,
+    Scalar,
+    Shape,
+    Union,
+    is_null,
+    may_overlap,
+    outlines,
+)
+from stipule.vendors.compile.steps.base import At, Boxed, Form, Listed
+from stipule.vendors.compile.steps.text import OVER_BUDGET, embed
+from stipule.vendors.compile.words import literal
+from stipule.vendors.facts import Budget
+
+if TYPE_CHECKING:
+    from stipule.vendors.compile.writer import Writer
 
 
-class NullForAbsent(Wrapper):
-    """An optional property as a required one, with null for its absence. The inner form is never null."""
+def write_union(writer: "Writer", shape: Union, at: At) -> Form:
+    if merged := _as_one_choice(shape):
+        form = writer.form(merged, at)
+    else:
+        branches = [branch for branch in shape.branches if not is_null(branch.shape)]
+        null = len(branches) < len(shape.branches)
+        if len(branches) > 1 and not writer.dialect.unions:
+            return embed(writer, shape, "the target has no unions")
+        if len(branches) > 1 and (Budget.UNION_PROPERTIES, shape.pointer) in writer.plan.spared:
+            return embed(writer, shape, OVER_BUDGET)
+        if not branches:
+            return writer.form(Scalar(shape.pointer, "null"), at)
+        forms = [writer.form(branch.shape, At(at.level, at.nesting)) for branch in branches]
+        form = either(writer, shape, branches, forms, at, null=null)
+    if shape.exclusive and may_overlap(shape):
+        writer.losses.append(losses.lost(shape.exclusive, "is sent as `anyOf`"))
+        form.words.append("Must fit exactly one of the alternatives.")
+    return form
 
-    def __init__(self, inner: Form, dialect: Dialect) -> None:
-        super().__init__(inner, rewrites=True)
-        self.dialect = dialect
 
-    def structure(self) -> Node:
-        return self.dialect.or_null(self.inner.schema())
+def either(writer: "Writer", shape: Shape, branches: list[Branch], forms: list[Form], at: At, *, null: bool) -> Form:
+    counts = null or len(forms) > 1
+    harm = (1 if len(forms) == 1 else 2) if at.is_property else 3
+    spared = counts and writer.plan.spares(Budget.UNION_PROPERTIES, shape.pointer, harm=harm)
+    if spared and len(forms) > 1:
+        return embed(writer, shape, OVER_BUDGET)
+    if null and (spared or not writer.dialect.null):
+        return Listed(Either(branches, forms, writer.dialect, null=False), None, writer.dialect.one_item)
+    return Either(branches, forms, writer.dialect, null=null)
 
-    def encode(self, value: Json) -> Json:
-        if value is ABSENT:
-            return None
-        if (wire := self.inner.encode(value)) is None:
-            raise EncodeError("is null, which the contract does not allow, and which on the wire means absent")
-        return wire
 
-    def decode(self, wire: Json) -> Json:
-        if wire is None:
-            return ABSENT
-        return self.inner.decode(wire) if self.inner.rewrites else wire
-
-    def locate(self, location: Location, wire: Json) -> Location:
-        return () if wire is None else self.inner.locate(location, wire)
+def _as_one_choice(shape: Union) -> Choice | None:
+    """A union of literals as one `enum`, which targets hold more firmly, with a line for each described member."""
+    choices = [branch.shape for branch in shape.branches if isinstance(branch.shape, Choice)]
+    nulls = [None for branch in shape.branches if isinstance(branch.shape, Scalar) and is_null(branch.shape)]
+    if len(choices) < 2 or len(choices) + len(nulls) < len(shape.branches):
+        return None
+    values = {literal(value): value for value in (*(each for choice in choices for each in choice.values), *nulls)}
+    lines = [
+        f"{', '.join(map(literal, choice.values))}: {meaning}"
+        for choice in choices
+        if (meaning := choice.notes.get("description") or choice.notes.get("title"))
+    ]
+    listed_by = Constraint("enum", {}, choices[0].listed_by.home)
+    return Choice(shape.pointer, list(values.values()), listed_by, notes={"description": "\n".join(lines)})
 
 
 class Either(Form):
     """A union. No wire value belongs to two branches that would decode it differently."""
 
-    def __init__(self, branches: Sequence[shapes.Branch], forms: list[Form], dialect: Dialect, *, null: bool) -> None:
+    def __init__(self, branches: Sequence[Branch], forms: list[Form], dialect: Dialect, *, null: bool) -> None:
         super().__init__({}, forms)
         self.branches, self.dialect, self.null = branches, dialect, null
 
@@ -58,7 +97,7 @@ class Either(Form):
         return forms
 
     def structure(self) -> Node:
-        options = []
+        options: list[Node] = []
         for form in self.forms:
             schema = form.schema()
             options += schema["anyOf"] if schema.keys() == {"anyOf"} else [schema]
@@ -83,14 +122,14 @@ class Either(Form):
 
     @cached_property
     def _contract_outlines(self) -> list[list[Outline]]:
-        return [shapes.outlines(branch.shape) for branch in self.branches]
+        return [outlines(branch.shape) for branch in self.branches]
 
     def encode(self, value: Json) -> Json:
         if value is None and self.null:
             return None
         refusal = EncodeError("fits none of the alternatives that the contract allows")
-        for branch, outlines, form in zip(self.branches, self._contract_outlines, self.forms, strict=True):
-            if any(outline.covers(value) for outline in outlines) and _passes(branch.accepts, value):
+        for branch, possible, form in zip(self.branches, self._contract_outlines, self.forms, strict=True):
+            if any(outline.covers(value) for outline in possible) and _passes(branch.accepts, value):
                 try:
                     return form.encode(value)
                 except EncodeError as error:

@@ -1,16 +1,27 @@
-"""What every form does, and the forms that hold one value."""
+"""What every form does, and the wrappers that several steps use."""
 
-import json
 from collections.abc import Iterable, Sequence
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
-from stipule.schema.strict_json import JsonError, parse_json
-from stipule.schema.walk import Json, Node
-from stipule.vendors.compile.errors import DecodeError, EncodeError, Location
-from stipule.vendors.compile.outline import JSON_TYPES, Outline, identity, of_members
+from stipule.schema.walk import Json, Node, types_of
+from stipule.vendors.compile.errors import DecodeError, Location
+from stipule.vendors.compile.outline import JSON_TYPES, Outline, of_members
 
 ABSENT: Final[Any] = object()
 """The value of a property that is left out."""
+
+
+class At(NamedTuple):
+    """Where a form will stand."""
+
+    level: int
+    """Loops followed on the way here."""
+    nesting: int
+    is_property: bool = False
+
+    @property
+    def inside(self) -> "At":
+        return At(self.level, self.nesting + 1)
 
 
 class Form:
@@ -24,7 +35,7 @@ class Form:
         self.keywords = keywords
         """The keywords of the wire schema that hold no form."""
         self.parts = parts
-        self.rewrites = rewrites or any(part.rewrites for part in parts)
+        self.rewrites: bool = rewrites or any(part.rewrites for part in parts)
         """Whether this form or one below it changes values. Through references, `spread_rewrites` sets it."""
         self.description = ""
         self.words: list[str] = []
@@ -53,8 +64,7 @@ class Form:
     def outlines(self) -> Iterable[Outline]:
         if "enum" in self.keywords or "const" in self.keywords:
             return of_members(self.keywords.get("enum") or [self.keywords["const"]])
-        name = self.keywords.get("type")
-        return map(Outline, JSON_TYPES if name is None else ["number" if name == "integer" else name])
+        return [Outline("number" if name == "integer" else name) for name in types_of(self.keywords) or JSON_TYPES]
 
     def carries(self, keyword: str) -> str | None:
         """The wire keyword that says of the wire value what `keyword` says of the contract's."""
@@ -69,32 +79,6 @@ class Form:
     def locate(self, location: Location, wire: Json) -> Location:
         """Where in `wire` the model wrote what stands at `location` in its decoded value."""
         return location
-
-
-class Text(Form):
-    """Any value, as a string of JSON."""
-
-    def __init__(self, members: Sequence[Json] = ()) -> None:
-        self.spellings = {identity(member): compact(member) for member in members}
-        listing = {"enum": list(self.spellings.values())} if members else {}
-        super().__init__({"type": "string", **listing}, rewrites=True)
-
-    def encode(self, value: Json) -> Json:
-        try:
-            return (self.spellings and self.spellings.get(identity(value))) or compact(value)
-        except (TypeError, ValueError):
-            raise EncodeError("has no JSON form") from None
-
-    def decode(self, wire: Json) -> Json:
-        if not isinstance(wire, str):
-            raise DecodeError("must be a string that holds JSON")
-        try:
-            return parse_json(wire)
-        except JsonError as error:
-            raise DecodeError(f"must hold valid JSON, but {error}") from None
-
-    def locate(self, location: Location, wire: Json) -> Location:
-        return ()
 
 
 class Wrapper(Form):
@@ -117,36 +101,10 @@ class Wrapper(Form):
         return self.inner.locate(location, wire)
 
     def lifted(self) -> tuple[Node, Node]:
-        """The inner schema, and apart from it its description, which reads best on the outside."""
+        """The inner schema, and apart from it its description, which reads best outside unless it tells of the form."""
         inner = self.inner.schema()
-        return inner, {"description": inner.pop("description")} if "description" in inner else {}
-
-
-class Slot(Wrapper):
-    """An entry of `$defs`. It exists before its content, so that references can loop."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(Form({}))
-        self.name = name
-
-    def fill(self, inner: Form) -> None:
-        self.inner, self.parts = inner, (inner,)
-
-
-class Link(Wrapper):
-    """A `$ref`."""
-
-    def __init__(self, slot: Slot, *, takes_description: bool) -> None:
-        super().__init__(slot)
-        self.slot, self.takes_description = slot, takes_description
-
-    def structure(self) -> Node:
-        ref = {"$ref": f"#/$defs/{self.slot.name}"}
-        is_bare = not self.keywords and (self.takes_description or not (self.description or self.words))
-        return ref if is_bare else {"anyOf": [ref]}
-
-    def decode(self, wire: Json) -> Json:
-        return self.slot.inner.decode(wire)
+        lifts = "description" in inner and not self.inner.words
+        return inner, {"description": inner.pop("description")} if lifts else {}
 
 
 class Boxed(Wrapper):
@@ -215,25 +173,3 @@ class Listed(Wrapper):
 
     def locate(self, location: Location, wire: Json) -> Location:
         return (0, *self.inner.locate(location, wire[0])) if wire else ()
-
-
-def compact(value: Json) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-
-
-def spread_rewrites(root: Form) -> None:
-    """Sets `rewrites` on every form that leads to one that has it, through loops too."""
-    parents: dict[Form, list[Form]] = {root: []}
-    waiting = [root]
-    while waiting:
-        form = waiting.pop()
-        for part in form.parts:
-            if part not in parents:
-                waiting.append(part)
-            parents.setdefault(part, []).append(form)
-    waiting = [form for form in parents if form.rewrites]
-    while waiting:
-        for parent in parents[waiting.pop()]:
-            if not parent.rewrites:
-                parent.rewrites = True
-                waiting.append(parent)

@@ -1,25 +1,103 @@
-"""Forms that are objects on the wire."""
+"""Objects: closed where the target demands it, with stated extra keys carried as entries."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from stipule.schema.walk import Json, Node
+from stipule.vendors.compile import losses
 from stipule.vendors.compile.errors import DATA_KEY, DecodeError, EncodeError, Location
-from stipule.vendors.compile.forms.base import ABSENT, Form, Link, Slot, Wrapper
+from stipule.vendors.compile.names import unused, wire_names
 from stipule.vendors.compile.outline import Members, Outline
+from stipule.vendors.compile.shapes import (
+    Constraint,
+    Nothing,
+    Object,
+    is_free,
+    resolved,
+)
+from stipule.vendors.compile.steps.base import ABSENT, At, Form
+from stipule.vendors.compile.steps.maps import write_entries
+from stipule.vendors.compile.steps.properties import Field, write_field
+from stipule.vendors.compile.steps.references import Link, Slot
+from stipule.vendors.compile.steps.text import OVER_BUDGET, Text, embed, free_text
+from stipule.vendors.facts import Budget
+
+if TYPE_CHECKING:
+    from stipule.vendors.compile.writer import Writer
+
+_SIZE_BUDGETS = (Budget.PROPERTIES, Budget.TOOL_FIELDS, Budget.CHARACTERS)
 
 
-class Field(NamedTuple):
-    name: str
-    wire_name: str
-    form: Form
-    required: bool
-    """On the wire."""
-    filler: Json = ABSENT
-    """What `form` encodes for an absent property."""
-    filled: bool = False
-    """Whether an absent property is sent at all."""
+def write_object(writer: "Writer", shape: Object, at: At) -> Form:
+    if not shape.properties and not isinstance(shape.others, Nothing) and not _keeps_others(writer, shape):
+        if is_free(shape.others) and shape.key is None:
+            return free_text(writer, shape, "an object", '{"key": 1}')
+        return write_entries(writer, shape, at)
+    if at.nesting and any((budget, shape) in writer.plan.spared for budget in _SIZE_BUDGETS):
+        return embed(writer, shape, OVER_BUDGET)
+    before = writer.property_count
+    form = write_record(writer, shape, at)
+    for budget in _SIZE_BUDGETS if at.nesting else ():
+        writer.plan.spares(budget, shape, writer.property_count - before, harm=1)
+    return form
+
+
+def write_record(writer: "Writer", shape: Object, at: At) -> Form:
+    properties = [each for each in shape.properties if not isinstance(resolved(each.shape), Nothing)]
+    writer.property_count += len(properties)
+    rule = _name_rule(writer, at)
+    names = wire_names([each.name for each in properties], rule)
+    is_closed = isinstance(shape.others, Nothing)
+    keeps_others = not is_closed and _keeps_others(writer, shape)
+    has_extras = not (is_closed or keeps_others or shape.open_by_default)
+    needs_required = writer.dialect.needs_a_required and not any(each.required for each in properties)
+    if needs_required and not properties and not has_extras:
+        return embed(writer, shape, "the target needs a required property in every object")
+    fields = [
+        write_field(writer, each, name, at.inside, insist=needs_required and name == names[0], owner=shape)
+        for each, name in zip(properties, names, strict=True)
+    ]
+    if keeps_others:
+        if is_free(shape.others):
+            opening = {} if writer.dialect.open_objects else {"additionalProperties": True}
+            return Record(fields, opening, others=Form({}))
+        return Record(fields, {}, others=writer.form(shape.others, at.inside))
+    if not has_extras:
+        writer.losses += [] if is_closed else [losses.closed(shape.pointer)]
+        return Record(fields, writer.dialect.closing)
+    entries = write_entries(writer, shape, at.inside)
+    entries.words.append("Keys that have no property of their own. Leave it empty when there are none.")
+    name = unused("additional_properties", {*names, *(each.name for each in shape.properties)})
+    required = needs_required or not writer.dialect.optional or writer.plan.spares(Budget.OPTIONAL_PROPERTIES, shape)
+    return Record(fields, writer.dialect.closing, extras=Field(name, name, entries, required))
+
+
+def _keeps_others(writer: "Writer", shape: Object) -> bool:
+    """Whether undeclared keys can stand in the wire object as they are."""
+    if shape.open_by_default:
+        return writer.dialect.open_objects
+    return writer.dialect.other_keys if is_free(shape.others) else writer.dialect.maps
+
+
+def _name_rule(writer: "Writer", at: At) -> re.Pattern[str] | None:
+    if writer.kind != "tool":
+        return None
+    return writer.dialect.nested_name if at.nesting else writer.dialect.parameter_name
+
+
+def unmet(form: Form, shape: Object) -> list[Constraint]:
+    """The constraints of an object that its form does not already express."""
+    if isinstance(form, Record) and form.others:
+        forbidden = [each for each in shape.properties if isinstance(resolved(each.shape), Nothing)]
+        bans = [Constraint("not", {"not": {"required": [each.name]}}, each.shape.pointer) for each in forbidden]
+        return [*shape.constraints, *bans]
+    if isinstance(form, Text):
+        return list(shape.constraints)
+    # The keys of entries have a schema of their own, which holds a lone pattern too.
+    met = ("propertyNames", "patternProperties") if shape.keyed_by_pattern else ("propertyNames",)
+    return [each for each in shape.constraints if each.keyword not in met]
 
 
 class Record(Form):
@@ -41,8 +119,8 @@ class Record(Form):
         required = [field.wire_name for field in self.sent if field.required]
         if required or not self.sent:
             node["required"] = required
-        if "additionalProperties" in self.keywords:
-            return node  # It came with `patternProperties`.
+        if "patternProperties" in self.keywords:
+            return node  # The contract's own `additionalProperties` came with it.
         if self.others and (others := self.others.schema()):
             node["additionalProperties"] = others
         return node | self.closing
@@ -129,46 +207,6 @@ class Record(Form):
         if self.extras and (key not in wire or key == self.extras.wire_name):
             return (self.extras.wire_name, *self.extras.form.locate(location, wire.get(self.extras.wire_name, ())))
         return (key, *self.others.locate(rest, wire[key])) if self.others and key in wire else location
-
-
-class Positions(Wrapper):
-    """A tuple as an object with a property for each position, and `more_items` for the rest."""
-
-    MORE = "more_items"
-
-    def __init__(self, record: Record) -> None:
-        super().__init__(record, rewrites=True)
-        self.names = [field.name for field in record.fields if field.name != self.MORE]
-        self.has_more = len(self.names) < len(record.fields)
-
-    def structure(self) -> Node:
-        return self.inner.schema()
-
-    def leaves(self) -> list[tuple[Outline, Form]]:
-        return [(outline, self) for outline in self.inner.outlines()]
-
-    def encode(self, value: Json) -> Json:
-        if not isinstance(value, list) or (len(value) > len(self.names) and not self.has_more):
-            raise EncodeError("must be an array that is no longer than the contract allows")
-        more = {self.MORE: value[len(self.names) :]} if self.has_more else {}
-        return self.inner.encode(dict(zip(self.names, value, strict=False)) | more)
-
-    def decode(self, wire: Json) -> Json:
-        if not isinstance(wire, dict):
-            raise DecodeError("must be an object with a property for each item")
-        named = dict(self.inner.decode(wire))
-        more = named.pop(self.MORE, []) if self.has_more else []
-        if not isinstance(more, list):
-            raise DecodeError("must be a list", (self.MORE,))
-        if named.keys() != set(self.names if more else self.names[: len(named)]):
-            raise DecodeError("must give its items from the first on, with no gap and no other key")
-        return [named[name] for name in self.names[: len(named)]] + more
-
-    def locate(self, location: Location, wire: Json) -> Location:
-        if not location or not isinstance(index := location[0], int):
-            return ()
-        head = (self.names[index],) if index < len(self.names) else (self.MORE, index - len(self.names))
-        return self.inner.locate((*head, *location[1:]), wire)
 
 
 def _listed(form: Form) -> Members | None:

@@ -1,1 +1,0 @@
-"""Forms: the ways in which a value travels. Each holds its wire schema and its codec side by side."""
