@@ -1,4 +1,4 @@
-"""Would a target take this? For a bare schema, a contract, or the tools of one request."""
+"""Would a target take this? For a bare schema, a contract, a vendor's definition, or the tools of one request."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -10,6 +10,9 @@ from stipule.schema.document import Document
 from stipule.schema.model import Schema
 from stipule.schema.normal import OWN_KEY
 from stipule.schema.walk import Json
+from stipule.vendors.definitions import Found
+from stipule.vendors.dialects import from_openapi
+from stipule.vendors.facts import PER_REQUEST, Budget
 from stipule.vendors.lint import Member, lint_heading, lint_schema, lint_toolset
 from stipule.vendors.profiles import NO_PROJECT, Profile, profile
 
@@ -36,91 +39,118 @@ def lint(schema: object, target: str, *, kind: str | None = None, name: str | No
         kind = kind or (Kind.TOOL if str(settings.get("kind")).lower() == Kind.TOOL else None)
         name = name or (settings["name"] if isinstance(settings.get("name"), str) else None)
     kind = kind or Kind.RESPONSE
-    return [*_heading(vendor, kind, name, value), *lint_value(value, vendor, kind)]
+    findings = _with_outlook(lint_schema(value, vendor, kind), lambda: Schema.of(value), vendor, kind)
+    return [*_heading(vendor, kind, name, _description(value)), *findings]
 
 
-def lint_value(schema: Json, vendor: Profile, kind: str) -> list[Finding]:
-    """As-written findings for a plain JSON value, each saying what compiling would do about it."""
-    return _with_outlook(lint_schema(schema, vendor, kind), lambda: Schema.of(schema), vendor, kind)
-
-
-def lint_contract(contract: Definition, target: str, send: str = "as-written") -> list[Finding]:
+def lint_contract(contract: Definition, target: str, send: str = "as-written", *, named: bool = True) -> list[Finding]:
     """Located findings. Under `compiled` they are the losses, or the reasons why the contract does not compile."""
-    vendor = profile(target, contract.profiles)
+    vendor, name = profile(target, contract.profiles), contract.name if named else None
     if send == "as-written":
-        return _as_written(contract, vendor, contract.kind, contract.name)
-    findings = [*_named(contract, lint_heading(vendor, contract.kind, contract.name))]
-    findings += lint_compiled(contract.model, vendor, contract.kind)
-    return [replace(finding, contract=contract.id) for finding in findings]
+        return _as_written(contract, vendor, contract.kind, name)
+    findings = _of_compiling(lambda: contract.model, vendor, contract.kind)
+    heading = _at_name(contract, lint_heading(vendor, contract.kind, name))
+    return [*heading, *(replace(finding, contract=contract.id) for finding in findings)]
 
 
-def lint_compiled(model: Schema, vendor: Profile, kind: str) -> Sequence[Finding]:
-    from stipule.vendors.compile.compiler import compile_schema
+def lint_definition(found: Found, vendor: Profile, send: str) -> list[Finding]:
+    """Findings whose pointers are into the file that holds the definition."""
 
-    try:
-        return compile_schema(model, vendor, kind).losses
-    except CompileError as error:
-        return error.findings
+    def model() -> Schema:
+        return Schema.of(from_openapi(found.schema) if found.legacy else found.schema)
+
+    findings: Sequence[Finding] = ()
+    if found.schema is not None and send == "compiled":
+        findings = _of_compiling(model, vendor, found.kind)
+    elif found.schema is not None:
+        findings = _with_outlook(lint_schema(found.schema, vendor, found.kind), model, vendor, found.kind)
+    heading = [] if found.is_result else _heading(vendor, found.kind, found.name, found.description)
+    return [
+        *(_moved(each, found.home + (each.pointer or "/name")) for each in heading),
+        *(_moved(each, found.pointer + each.pointer) for each in findings),
+    ]
 
 
 def lint_tools(name: str, contracts: Sequence[Definition], target: str, send: str = "as-written") -> list[Finding]:
     """What the tools of the toolset `name` get wrong only together. A finding about no one place has no span."""
     vendor = profile(target, next((each.profiles for each in contracts if each.profiles), NO_PROJECT))
     members = [Member(each.name, each.kind, each.schema) for each in contracts]
-    findings = lint_request(members, vendor, send, lambda: [each.model for each in contracts])
     return [
         replace(each, contract=name, span=contracts[index].model.locate(each.pointer) if each.pointer else each.span)
-        for index, each in findings
+        for index, each in lint_request(members, vendor, send, [each.model for each in contracts])
     ]
 
 
 def lint_request(
-    members: Sequence[Member], vendor: Profile, send: str, models: Callable[[], Sequence[Schema]]
+    members: Sequence[Member], vendor: Profile, send: str, models: Sequence[Schema] | None = None
 ) -> list[tuple[int, Finding]]:
     """Findings of the request as a whole, each with the index of the member that it points into."""
-    written = lint_toolset(members, vendor)
-    if send == "as-written" and not written:
-        return []
+    # Names and the count of tools are the same in every rewrite.
+    lasting = lint_toolset([member._replace(schema=None) for member in members], vendor)
+    if send == "compiled":
+        shares_budgets = len(members) > 1 and any(each in PER_REQUEST - {Budget.TOOLS} for each in vendor.limits)
+        if lasting or not shares_budgets:
+            return lasting
+        return [(0, replace(each, pointer="")) for each in _refusals(members, vendor, models)]
+    findings = lint_toolset(members, vendor)
+    subjects = {finding.subject for _, finding in lasting}
+    fits = len(findings) > len(lasting) and not _refusals(members, vendor, models)
+    return [(index, _told(each, fits and each.subject not in subjects)) for index, each in findings]
+
+
+def _refusals(members: Sequence[Member], vendor: Profile, models: Sequence[Schema] | None) -> Sequence[Finding]:
     from stipule.vendors.compile.compiler import compile_together
 
     try:
-        compile_together(models(), vendor)
+        compile_together(models or [Schema.of(each.schema) for each in members if each.schema is not None], vendor)
     except (CompileError, ContractError) as error:
-        refusals = error.findings
-    else:
-        refusals = ()
-    sent = [member._replace(schema=True) for member in members]
-    lasting = lint_toolset(sent, vendor)  # Names and the count of tools, which no rewrite changes.
-    if send == "as-written":
-        subjects = {finding.subject for _, finding in lasting}
-        return [(at, _told(each, not refusals and each.subject not in subjects)) for at, each in written]
-    return lasting or [(0, replace(each, pointer="")) for each in refusals]
+        return error.findings
+    return ()
 
 
-def _as_written(contract: Definition, vendor: Profile, kind: str, name: str) -> list[Finding]:
+def _of_compiling(model: Callable[[], Schema], vendor: Profile, kind: str) -> Sequence[Finding]:
+    """The compiler lints its own output, and refuses what the target would."""
+    from stipule.vendors.compile.compiler import compile_schema
+
+    try:
+        return compile_schema(model(), vendor, kind).losses
+    except CompileError as error:
+        return error.findings
+    except ContractError as error:
+        return [replace(finding, target=vendor.name) for finding in error.findings]
+
+
+def _as_written(contract: Definition, vendor: Profile, kind: str, name: str | None) -> list[Finding]:
     model = contract.model
-    findings = lint_schema(model.written, vendor, kind, well_formed=True)
-    located = [
-        replace(finding, contract=contract.id, span=model.locate(finding.pointer))
-        for finding in _with_outlook(findings, lambda: model, vendor, kind)
+    findings = _with_outlook(lint_schema(model.written, vendor, kind, well_formed=True), lambda: model, vendor, kind)
+    return [
+        *_at_name(contract, _heading(vendor, kind, name, _description(model.written))),
+        *(replace(finding, contract=contract.id, span=model.locate(finding.pointer)) for finding in findings),
     ]
-    return [*_named(contract, _heading(vendor, kind, name, model.written)), *located]
 
 
-def _heading(vendor: Profile, kind: str, name: str | None, schema: Json) -> list[Finding]:
-    description = schema.get("description") if isinstance(schema, dict) else None
+def _description(schema: Json) -> Json:
+    return schema.get("description") if isinstance(schema, dict) else None
+
+
+def _heading(vendor: Profile, kind: str, name: str | None, description: Json) -> list[Finding]:
     return [_told(finding, False) for finding in lint_heading(vendor, kind, name, description)]
 
 
-def _named(contract: Definition, findings: Iterable[Finding]) -> list[Finding]:
-    """A name that is not written out comes from the file's, so its finding stands at the nearest place."""
+def _at_name(contract: Definition, findings: Iterable[Finding]) -> list[Finding]:
     return [
         replace(each, contract=contract.id, span=contract.model.documents[0].span(each.pointer or f"/{OWN_KEY}/name"))
         for each in findings
     ]
 
 
+def _moved(finding: Finding, pointer: str) -> Finding:
+    """The fingerprint stays that of the schema alone, so it does not depend on a tool's place in a list."""
+    return replace(finding, pointer=pointer, subject=finding.pointer if finding.subject is None else finding.subject)
+
+
 def _with_outlook(findings: list[Finding], model: Callable[[], Schema], vendor: Profile, kind: str) -> list[Finding]:
+    """Says of each error and warning whether the compiled schema would have it too."""
     if all(finding.severity is Severity.NOTE for finding in findings):
         return findings
     from stipule.vendors.compile.compiler import compile_schema

@@ -36,17 +36,17 @@ class Found(NamedTuple):
     schema: Json
     """None for a tool without parameters."""
     kind: str
-    name: str | None
-    description: str | None
-    home: str
+    name: str | None = None
+    description: str | None = None
+    home: str = ""
     """The pointer of the definition."""
-    target: str | None
+    target: str | None = None
     """The target that the format is for, if it tells."""
-    strict: bool | None
+    strict: bool | None = None
     """The definition's own flag; None without one."""
-    legacy: bool
+    legacy: bool = False
     """Whether it stands in one of Gemini's OpenAPI-style fields."""
-    is_result: bool
+    is_result: bool = False
     """Whether it describes what a tool returns, which is sent to no model."""
 
 

@@ -73,8 +73,10 @@ def lint_toolset(members: Sequence[Member], profile: Profile) -> list[tuple[int,
     for index, (name, kind, _) in enumerate(members):
         if kind == "tool" and name is not None and first_named.setdefault(name, index) != index:
             message, way_out = f"two tools of one request are named {quoted(name)}", "rename one of them"
-            fields = {"help": way_out, "target": profile.name, "subject": f"{name} {index - first_named[name]}"}
-            found.append((index, rules.INVALID_NAME.finding(message, **fields)))
+            subject = f"{name} {index - first_named[name]}"
+            found.append(
+                (index, rules.INVALID_NAME.finding(message, help=way_out, target=profile.name, subject=subject))
+            )
     limits = {budget: limit for budget, limit in profile.limits.items() if budget in PER_REQUEST}
     walked: list[Nodes] = [walk(member.schema) for member in members] if limits else []
     for budget, limit in limits.items():

@@ -28,6 +28,6 @@ tool-root:
   oneOf: {support: refused, source: root-union}
   allOf: {support: refused, source: root-union}
 names:
-  tool: {pattern: "^[a-zA-Z0-9_-]{1,128}$", source: define-tools, disputed: the cap used to be 64}
+  tool: {pattern: "^[a-zA-Z0-9_-]{1,128}$", source: define-tools}
   parameter: {pattern: "^[a-zA-Z0-9_.-]{1,64}$", source: keys}
   nested-parameter: {pattern: "^[a-zA-Z0-9_.-]{1,64}$", support: unknown, source: keys}

@@ -13,4 +13,4 @@ shapes:
 limits:
   nesting: {max: 32, source: vertex}
 names:
-  tool: {pattern: "^[A-Za-z_][A-Za-z0-9_.-]{0,63}$", source: vertex, disputed: the SDK allows 128 characters and a colon}
+  tool: {pattern: "^[A-Za-z_][A-Za-z0-9_.-]{0,63}$", source: vertex}

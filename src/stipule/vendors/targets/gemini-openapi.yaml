@@ -91,5 +91,5 @@ limits:
   nesting: {max: 32, source: vertex, disputed: the figure is published for Vertex AI only}
   max-items-total: {max: 960, support: unsupported, source: max-items, note: one test failed near this total}
 names:
-  tool: {pattern: "^[A-Za-z_][A-Za-z0-9_.:-]{0,127}$", source: sdk, disputed: Vertex AI documents 64 characters and no colon}
+  tool: {pattern: "^[A-Za-z_][A-Za-z0-9_.:-]{0,127}$", source: sdk}
   parameter: {pattern: "^[A-Za-z_][A-Za-z0-9_]{0,63}$", support: unsupported, source: sdk}

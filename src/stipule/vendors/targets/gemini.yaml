@@ -4,6 +4,8 @@ counterparts: {openapi: gemini-openapi}
 remarks:
   - An unpublished budget of states can fail a request. Long names, large enums, nested array bounds and many tools all spend it.
   - The list of supported keywords is given for response schemas; none is published for tools.
+  - Vertex AI documents function names of up to 64 characters, with no colon.
+  - Gemini 2.0 needs `propertyOrdering` to keep the order of properties.
 sources:
   guide: {at: "https://ai.google.dev/gemini-api/docs/structured-output", date: 2026-11}
   sdk: {at: google-genai==3.12.0, date: 2027-01-02}
@@ -55,4 +57,4 @@ limits:
   tools: {max: 512, source: sdk}
   max-items-total: {max: 960, support: unsupported, source: max-items, note: one test failed near this total}
 names:
-  tool: {pattern: "^[A-Za-z_][A-Za-z0-9_.:-]{0,127}$", source: sdk, disputed: Vertex AI documents 64 characters and no colon}
+  tool: {pattern: "^[A-Za-z_][A-Za-z0-9_.:-]{0,127}$", source: sdk}

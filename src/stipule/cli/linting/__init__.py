@@ -1,0 +1,1 @@
+"""The parts of `stipule lint`: reading its arguments, judging them, and fixing them."""

@@ -1,0 +1,179 @@
+"""What the arguments of `stipule lint` name: contracts, bare schemas, and vendors' definitions."""
+
+import os
+import re
+import sys
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from stipule.cli.project import open_contract
+from stipule.contracts.contract import Contract
+from stipule.contracts.definition import Kind
+from stipule.errors import ContractError, UsageError
+from stipule.findings import Finding
+from stipule.registry.index import Status
+from stipule.registry.project import Project, has_schema_suffix, stem
+from stipule.registry.trees import FolderTree
+from stipule.schema.document import Document
+from stipule.schema.drafts import CONSTRAINTS
+from stipule.schema.model import read_as_schema
+from stipule.schema.normal import OWN_KEY
+from stipule.schema.plain import MAX_FILE_BYTES
+from stipule.schema.walk import DEFINITIONS, Json
+from stipule.vendors.definitions import Found, find_definitions
+
+STDIN = "<stdin>"
+
+_JSON_START = re.compile(r'\s*(?:\[|\{\s*["}])')
+_KEYS_OF_OTHER_FILES = frozenset({"type", "dependencies", "format", "required", "items", "if", "pattern"})
+_TYPES = ("object", "array", "string", "number", "integer", "boolean")
+
+
+class _Stream(Document):
+    """Has no suffix to go by. YAML is not quite a superset of JSON, so JSON is read as such."""
+
+    @cached_property
+    def is_json(self) -> bool:
+        return bool(_JSON_START.match(self.text or ""))
+
+
+@dataclass(slots=True)
+class Input:
+    """One file, which is a contract or else holds `parts`."""
+
+    document: Document
+    contract: Contract | None = None
+    is_named: bool = True
+    """False where only the file's name suggests a name for the wire."""
+    parts: dict[str, Found] = field(default_factory=dict)
+    """By the id that reports show."""
+
+
+class Inputs:
+    """Raises UsageError for an argument that names nothing. A broken file is a finding."""
+
+    def __init__(self, project: Project, root: Path, kind: str | None, stdin_name: str | None) -> None:
+        self.project, self.root, self.kind, self.stdin_name = project, root, kind, stdin_name
+        self.files: dict[str, Input] = {}
+        self.toolsets: dict[str, list[str]] = {}
+        self.faults: list[Finding] = []
+        self.skipped: list[str] = []
+        self._ids: set[str] = set()
+
+    def add_project(self) -> None:
+        self.project.require_contracts(str(self.root))
+        for contract_id in self.project.files:
+            if self.project.index.entry(contract_id).status is not Status.RETIRED:
+                self.add_id(contract_id)
+        self.toolsets |= self.project.index.toolsets
+
+    def add(self, argument: str) -> None:
+        path = Path(argument)
+        if argument == "-":
+            self.add_bytes(self.stdin_name or STDIN, sys.stdin.buffer.read(MAX_FILE_BYTES + 1), None)
+        elif path.is_dir():
+            self.add_folder(path)
+        elif path.exists():
+            self.add_file(path)
+        elif argument in self.project.index.toolsets and argument not in self.project.files:
+            self.toolsets[argument] = self.project.index.toolsets[argument]
+            for contract_id in self.toolsets[argument]:
+                self.add_id(contract_id)
+        else:
+            self.add_id(argument)
+
+    def add_id(self, argument: str) -> None:
+        try:
+            is_id = argument in self.project.files
+            self.add_contract(self.project.contract(argument) if is_id else open_contract(argument))
+        except ContractError as error:
+            self.faults += (replace(fault, contract=argument) for fault in error.findings)
+
+    def add_folder(self, folder: Path) -> None:
+        for name in filter(has_schema_suffix, FolderTree(folder).names("")):
+            if "/_" not in f"/{name}":
+                self.add_file(folder / name, chosen=False)
+
+    def add_file(self, path: Path, *, chosen: bool = True) -> None:
+        absolute = path.parent.resolve() / path.name
+        is_far = path.is_absolute() and not absolute.is_relative_to(self.root)
+        name = str(path) if is_far else Path(os.path.relpath(absolute, self.root)).as_posix()
+        if name not in self.files:
+            with path.open("rb") as stream:
+                self.add_bytes(name, stream.read(MAX_FILE_BYTES + 1), path, chosen=chosen)
+
+    def add_bytes(self, name: str, data: bytes, path: Path | None, *, chosen: bool = True) -> None:
+        """A file that was not `chosen` by name is passed over unless it looks like a schema."""
+        try:
+            document = (Document if has_schema_suffix(name) else _Stream).parse(name, data)
+            if definitions := find_definitions(document):
+                self.add_parts(document, definitions)
+            elif self.is_own(document) or _looks_like_schema(document.value, surely=not chosen):
+                self.add_schema(document, path)
+            elif chosen:
+                cause = "is empty" if document.value is None else "holds no schema, tool definition or tool list"
+                raise UsageError(f"{path or name} {cause}: see `stipule lint --help` for what it reads")
+            else:
+                self.skipped.append(name)
+        except ContractError as error:
+            self.faults += (replace(fault, contract=_label(name)) for fault in error.findings)
+
+    def is_own(self, document: Document) -> bool:
+        """Whether it was written as a contract, so that what keeps it from loading is a finding."""
+        if isinstance(document.value, dict) and OWN_KEY in document.value:
+            return True
+        has_index = self.project.index.document.text is not None
+        return has_index and document.name in self.project.files.get(stem(document.name), ())
+
+    def add_schema(self, document: Document, path: Path | None) -> None:
+        is_own = self.is_own(document)
+        try:
+            is_outside = path is not None and path.is_file() and document.name.startswith(("../", "/"))
+            contract = open_contract(str(path)) if is_outside else self.project.contract_of(document)
+        except ContractError:
+            if is_own:
+                raise
+            # A vendor would be sent it all the same, so it gets the vendor's verdict.
+            with suppress(ContractError):
+                read_as_schema(document)
+            self.add_parts(document, [Found("", document.value, self.kind or Kind.RESPONSE)])
+        else:
+            contract.profiles = self.project.profiles
+            self.add_contract(contract, is_named=is_own and (path is not None or "name" in contract.settings))
+
+    def add_contract(self, contract: Contract, *, is_named: bool = True) -> None:
+        document = contract.model.documents[0]
+        if document.label + document.name not in self.files:
+            contract.kind = Kind(self.kind or contract.kind)
+            contract.id = self.unique(contract.id, document.label + document.name)
+            self.files[document.label + document.name] = Input(document, contract, is_named)
+
+    def add_parts(self, document: Document, definitions: list[Found]) -> None:
+        parts = {}
+        for found in definitions:
+            label = f"{found.name or _label(document.name)}{'.result' if found.is_result else ''}"
+            parts[self.unique(label, f"{document.name}#{found.pointer}".removesuffix("#"))] = found
+        self.files[document.name] = Input(document, parts=parts)
+
+    def unique(self, label: str, place: str) -> str:
+        label = place if label in self._ids else label
+        self._ids.add(label)
+        return label
+
+
+def _label(name: str) -> str:
+    return stem(name) or name
+
+
+def _looks_like_schema(value: Json, *, surely: bool) -> bool:
+    if not isinstance(value, dict):
+        return isinstance(value, bool) and not surely
+    if surely:
+        return value.get("type") in _TYPES or not (CONSTRAINTS - _KEYS_OF_OTHER_FILES).isdisjoint(value)
+    return (
+        not value
+        or not {*CONSTRAINTS, *DEFINITIONS, "$schema"}.isdisjoint(value)
+        or value.keys() <= {"title", "description"}
+    )

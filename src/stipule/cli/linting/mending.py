@@ -1,0 +1,98 @@
+"""`--fix` and `--diff`: which parts of which files to fix, and writing the result."""
+
+import codecs
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import unified_diff
+from pathlib import Path
+from typing import NamedTuple
+
+from stipule.cli.linting.inputs import Input
+from stipule.cli.linting.judging import Judge
+from stipule.errors import UsageError
+from stipule.files import write_file
+from stipule.findings import Finding, Severity
+from stipule.report.model import counted
+from stipule.schema.document import Document
+from stipule.schema.pointers import escape
+from stipule.vendors.fixing import Applied, Scope, fix_document, fixable
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+
+class Change(NamedTuple):
+    path: Path
+    before: Document
+    after: Document
+    applied: list[Applied]
+
+    def write(self) -> None:
+        data = self.path.read_bytes()
+        if data.removeprefix(codecs.BOM_UTF8) != (self.before.text or "").encode():
+            raise UsageError(f"{self.path} changed while it was being fixed: run the command again")
+        mark = "\ufeff" if data.startswith(codecs.BOM_UTF8) else ""
+        write_file(self.path, mark + (self.after.text or ""), replace=True)
+
+    def diff(self, name: str) -> Iterator[str]:
+        before, after = (_LINE.findall(document.text or "") for document in (self.before, self.after))
+        for line in unified_diff(before, after, name, name):
+            yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+    def summary(self) -> Iterator[str]:
+        for fix, count in Counter(each.fix for each in self.applied).items():
+            yield f"{fix.summary}{'' if fix.safe else ' (unsafe)'}: {counted(count, 'place')}"
+
+
+def changes(judge: Judge, root: Path, *, unsafe: bool) -> Iterator[Change]:
+    """A shared file is fixed once, for the targets of all the contracts that use it."""
+    documents: dict[str, Document] = {}
+    scopes: dict[str, dict[str, Scope]] = {}
+    for each in judge.inputs.files.values():
+        for document, scope in _scopes(judge, each):
+            name = document.label + document.name
+            documents.setdefault(name, document)
+            earlier = scopes.setdefault(name, {}).get(scope.pointer, scope)
+            scopes[name][scope.pointer] = scope._replace(
+                profiles=[*dict.fromkeys((*earlier.profiles, *scope.profiles))]
+            )
+    for name, document in documents.items():
+        outermost = [s for p, s in scopes[name].items() if not s.is_part or not _is_inside(p, scopes[name])]
+        after, applied = fix_document(document, outermost, unsafe=unsafe)
+        if applied:
+            yield Change(root / name, document, after, applied)
+
+
+def offer(judge: Judge, found: Sequence[tuple[Input, list[Finding]]], *, safe_done: bool) -> Iterator[str]:
+    """Says how many findings have a fix."""
+    total: Counter[bool] = Counter()
+    for each, findings in found:
+        if all(finding.severity is Severity.NOTE for finding in findings):
+            continue
+        value = each.contract.schema if each.contract else each.document.value
+        labels = {label: index for index, label in enumerate(each.parts)}
+        scopes = [scope for document, scope in _scopes(judge, each) if document is each.document]
+        places = [(labels.get(finding.contract or "", 0), finding) for finding in findings]
+        total += fixable(value, scopes, places)
+    if total[True] and not safe_done:
+        yield f"--fix has a safe fix to try in {counted(total[True], 'place')}."
+    if total[False]:
+        yield f"--fix --unsafe-fixes has one that changes the contract in {counted(total[False], 'place')}."
+
+
+def _scopes(judge: Judge, each: Input) -> Iterator[tuple[Document, Scope]]:
+    if each.contract is None:
+        for label, profiles in judge.part_profiles(each).items():
+            found = each.parts[label]
+            yield each.document, Scope(found.pointer, found.kind, [] if found.schema is None else profiles)
+        return
+    model, profiles = each.contract.model, [*map(judge.profile, judge.contract_targets(each.contract))]
+    yield each.document, Scope("", each.contract.kind, profiles)
+    for name in model.written.get("$defs", ()) if isinstance(model.written, dict) else ():
+        document, pointer = model.origin(f"/$defs/{escape(name)}")
+        if document is not each.document and document.text is not None:
+            yield document, Scope(pointer, each.contract.kind, profiles, is_part=True)
+
+
+def _is_inside(pointer: str, scopes: Mapping[str, Scope]) -> bool:
+    return any(pointer[:at] in scopes for at, character in enumerate(pointer) if character == "/")

@@ -1,0 +1,173 @@
+"""Changing a YAML or JSON text so that it holds a new value, with its comments and layout kept."""
+
+import json
+import re
+from collections import Counter
+from itertools import pairwise
+
+from stipule.errors import ContractError
+from stipule.schema.document import Document
+from stipule.schema.plain import Extent
+from stipule.schema.pointers import escape
+from stipule.schema.walk import Json, Node
+
+_PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
+"""The anchor and the tag that may stand before a YAML value."""
+_PLAIN = re.compile(r"(?!(?i:null|true|false|yes|no|on|off|y|n)$)[A-Za-z_$][A-Za-z0-9_$-]*")
+_REST_OF_LINE = re.compile(r"[^\r\n]*")
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_COMMENT = re.compile(r"#[^\r\n]*")
+
+
+def edited(document: Document, value: Json) -> Document | None:
+    """The document with its text changed to hold `value`, as read back from that text.
+
+    None if that cannot be done cleanly: where an alias shares the place with another, or a comment would be lost.
+    """
+    text = document.text or ""
+    editor = _Editor(document)
+    editor.change("", document.value, value)
+    pieces: list[str] = []
+    done = 0
+    for start, end, replacement in sorted(editor.splices, key=lambda splice: splice[0]):
+        pieces += text[done:start], replacement
+        done = max(done, end)
+    try:
+        result = document.parse(document.name, "".join((*pieces, text[done:])).encode(), document.label)
+    except (ContractError, UnicodeEncodeError):
+        return None
+    return result if _same(result.value, value) and _comments(result) == _comments(document) else None
+
+
+def _same(one: Json, other: Json) -> bool:
+    """Python's `==` would take 1 for true."""
+    return bool(one == other) and json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
+
+
+def _comments(document: Document) -> Counter[str]:
+    text = document.text or ""
+    if document.is_json or "#" not in text:
+        return Counter()
+    parents = {pointer.rpartition("/")[0] for pointer in document.extents if pointer}
+    taken = [(0, 0), (len(text), len(text))]
+    for pointer, extent in document.extents.items():
+        if pointer not in parents:
+            taken.append((extent.start, extent.end))
+        if extent.key_start is not None and extent.key_end is not None:
+            taken.append((extent.key_start, extent.key_end))
+    gaps = (text[before[1] : after[0]] for before, after in pairwise(sorted(taken)))
+    return Counter(comment.rstrip() for gap in gaps for comment in _COMMENT.findall(gap))
+
+
+class _Member:
+    """One entry of a mapping or a list in the text."""
+
+    def __init__(self, extent: Extent) -> None:
+        self.start = extent.start if extent.key_start is None else extent.key_start
+        self.key_end, self.end = extent.key_end or extent.start, extent.end
+
+
+class _Editor:
+    def __init__(self, document: Document) -> None:
+        self.text, self.extents, self.is_json = document.text or "", document.extents, document.is_json
+        first_break = _LINE_BREAK.search(self.text)
+        self.line_break = first_break[0] if first_break else "\n"
+        self.splices: list[tuple[int, int, str]] = []
+
+    def change(self, pointer: str, old: Json, new: Json) -> None:
+        extent = self.extents.get(pointer)
+        if extent is None or _same(old, new):
+            return
+        opening = self.opening(extent)
+        if self.text.startswith("*", opening) and isinstance(old, (dict, list)):
+            return  # An alias follows its anchor, or the result fails its check.
+        is_flow = self.text.startswith(("{", "["), opening)
+        if isinstance(old, dict) and isinstance(new, dict) and old and new:
+            self.mapping(pointer, old, new, is_flow)
+        elif isinstance(old, list) and isinstance(new, list) and 0 < len(old) <= len(new):
+            for index, item in enumerate(old):
+                self.change(f"{pointer}/{index}", item, new[index])
+            members = [_Member(self.extents[f"{pointer}/{index}"]) for index in range(len(old))]
+            self.insert(members[-1], members[0], [self.spell(item) for item in new[len(old) :]], is_flow, "- ")
+        elif extent.key_end is not None and "\n" in self.text[extent.key_end : extent.start]:
+            self.splices.append((extent.key_end, self.trimmed(extent.end), f": {self.spell(new)}"))
+        else:
+            self.splices.append((opening, self.trimmed(extent.end), self.spell(new)))
+
+    def mapping(self, pointer: str, old: Node, new: Node, is_flow: bool) -> None:
+        places = {key: f"{pointer}/{escape(key)}" for key in {"<<": None} | old}
+        members = {key: _Member(self.extents[place]) for key, place in places.items() if place in self.extents}
+        gone = [key for key in members if key in old and key not in new]
+        added = [key for key in new if key not in old]
+        for key in old.keys() & new.keys():
+            self.change(places[key], old[key], new[key])
+        # A new key takes over the place of one that goes, and with it that line's comment.
+        while gone and added:
+            key, successor = gone.pop(), added.pop(0)
+            self.splices.append((members[key].start, members[key].key_end, self.spell(successor)))
+            self.change(places[key], old[key], new[successor])
+        in_order = sorted(members.items(), key=lambda item: item[1].start)
+        kept = [member for key, member in in_order if key not in gone]
+        if not kept:
+            return
+        self.insert(kept[-1], kept[0], [f"{self.spell(key)}: {self.spell(new[key])}" for key in added], is_flow)
+        for index, (key, member) in enumerate(in_order):
+            if key not in gone:
+                continue
+            before = self.text[self.line_start(member.start) : member.start]
+            if is_flow and member.start > kept[-1].start:
+                self.splices.append((in_order[index - 1][1].end, member.end, ""))
+            elif is_flow or (member.start < kept[0].start and self.shares_line(in_order[0][1])):
+                self.splices.append((member.start, in_order[index + 1][1].start, ""))
+            else:
+                self.remove_lines(member, len(before))
+
+    def remove_lines(self, member: _Member, indent: int) -> None:
+        end = self.trimmed(member.end)
+        rest = self.text[end : self.line_end(end)]
+        if rest.strip():  # A comment, which stays on a line of its own.
+            self.splices.append((member.start, end + len(rest) - len(rest.lstrip()), ""))
+        else:
+            line_break = _LINE_BREAK.match(self.text, end + len(rest))
+            self.splices.append((member.start - indent, line_break.end() if line_break else len(self.text), ""))
+
+    def insert(self, last: _Member, first: _Member, entries: list[str], is_flow: bool, marker: str = "") -> None:
+        before = self.text[self.line_start(first.start) : first.start]
+        if is_flow:
+            separator = ", " if before.strip() else f",{self.line_break}{before}"
+            self.splices.append((last.end, last.end, "".join(separator + entry for entry in entries)))
+            return
+        indent = " " * (before.rfind("-") if marker else len(before))
+        at = self.line_end(self.trimmed(last.end))
+        self.splices.append((at, at, "".join(self.line_break + indent + marker + entry for entry in entries)))
+
+    def spell(self, value: Json) -> str:
+        """On one line, in the document's language."""
+        if isinstance(value, dict):
+            return "{" + ", ".join(f"{self.spell(key)}: {self.spell(item)}" for key, item in value.items()) + "}"
+        if isinstance(value, list):
+            return f"[{', '.join(map(self.spell, value))}]"
+        if isinstance(value, str) and not self.is_json and _PLAIN.fullmatch(value):
+            return value
+        return json.dumps(value, ensure_ascii=isinstance(value, str) and not value.isprintable())
+
+    def opening(self, extent: Extent) -> int:
+        properties = _PROPERTIES.match(self.text, extent.start)
+        return properties.end() if properties else extent.start
+
+    def shares_line(self, member: _Member) -> bool:
+        """Whether it follows the dash of a list item."""
+        return bool(self.text[self.line_start(member.start) : member.start].strip())
+
+    def trimmed(self, end: int) -> int:
+        """A block scalar ends after its line breaks."""
+        while end and self.text[end - 1] in " \t\r\n":
+            end -= 1
+        return end
+
+    def line_start(self, at: int) -> int:
+        return self.text.rfind(self.line_break[-1], 0, at) + 1
+
+    def line_end(self, at: int) -> int:
+        rest = _REST_OF_LINE.match(self.text, at)
+        return rest.end() if rest else at
