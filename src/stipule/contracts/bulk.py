@@ -4,8 +4,10 @@ from codecs import BOM_UTF8
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from stipule.contracts.reading import Judge, read_reply
+from stipule.contracts.definition import Kind
+from stipule.contracts.reading import Judge, read_call, read_reply
 from stipule.replies.apis.batch import unwrap_line
+from stipule.replies.apis.interface import Reply
 from stipule.replies.bulk.blocks import Block
 from stipule.replies.bulk.fields import Field
 from stipule.replies.bulk.tally import Failure, Tally
@@ -68,5 +70,13 @@ class BlockJudge:
             if isinstance(record, str):
                 return None, reader.read(record, lenient=self.lenient)
         if self.unwrap and (batch_line := unwrap_line(record)):
-            return batch_line.id, read_reply(batch_line.reply, self.judge, lenient=self.lenient)
+            return batch_line.id, self._judge_response(batch_line.reply)
         return None, reader.check(record)
+
+    def _judge_response(self, reply: Reply) -> Result:
+        """A turn may hold parallel calls. Each call of this tool must pass, and the others are not ours to judge."""
+        if reply.code is Code.OK and self.judge.kind is Kind.TOOL:
+            results = [read_call(call, reply, self.judge) for call in reply.calls if call.name == self.judge.name]
+            if results:
+                return min(results, key=bool)
+        return read_reply(reply, self.judge, lenient=self.lenient)

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 from jiter import from_json
 
 from stipule.contracts.definition import Definition
-from stipule.replies.overflow import refuses_infinity
 from stipule.replies.result import Code, Result, Value, Violation
+from stipule.replies.shortcuts import fixed_strings, refuses_infinity
 from stipule.schema.model import Schema
-from stipule.schema.strict_json import MAX_REPLY_BYTES, finite_check
+from stipule.schema.strict_json import MAX_REPLY_BYTES, JsonError, finite_check, parse_json
 from stipule.schema.walk import Json, Node
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Typed = TypeVar("Typed")
 
+_BYTES_WORTH_COUNTING_PER_QUOTE = 20  # Past this, the parser finds repeated keys faster than a count rules them out.
 _OK = Code.OK
 _blank: Callable[[type[Result]], Result] = object.__new__
 
@@ -26,9 +27,12 @@ _blank: Callable[[type[Result]], Result] = object.__new__
 class Contract(Definition, Generic[Value]):
     """One version of a response or tool contract. It pickles, and threads and forks may share it."""
 
+    __slots__ = ("_accepts", "_counted_size", "_quotes", "id")  # What `parse` reads.
+
     def __init__(self, contract_id: str, model: Schema, settings: Node | None = None) -> None:
         super().__init__(contract_id, model, settings)
         self._accepts: Callable[[Json], bool] | None = None
+        self._quotes = self._counted_size = 0
 
     def parse(self, text: str | bytes | None, *, lenient: bool = False) -> Result[Value]:
         """Judge a model's text: one JSON value, bare or in one code fence, after any closed reasoning block.
@@ -38,10 +42,15 @@ class Contract(Definition, Generic[Value]):
         # Services pay for this path on every reply, so it calls no Python function.
         try:
             data: Any = text.encode() if type(text) is str else text
-            if len(data) > MAX_REPLY_BYTES:
+            size = len(data)
+            # Either way NaN gets through, as 1e999 does, and is refused below.
+            if size < self._counted_size and data.count(b'"') == self._quotes:
+                value = from_json(data)
+            elif size <= MAX_REPLY_BYTES:
+                value = from_json(data, catch_duplicate_keys=True)
+            else:
                 raise ValueError
-            value = from_json(data, allow_inf_nan=False, catch_duplicate_keys=True)
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, AttributeError):
             pass
         else:
             if (self._accepts or self._bind())(value):
@@ -52,7 +61,7 @@ class Contract(Definition, Generic[Value]):
                 result.contract = self.id
                 result.errors = result.stripped = ()
                 return result
-            if finite_check()(value):
+            if _is_strict(data) if size < self._counted_size else finite_check()(value):
                 return self._violation(value)
         return self.reader.read(text, lenient=lenient)
 
@@ -83,6 +92,8 @@ class Contract(Definition, Generic[Value]):
         return Reader(self.id, self.check, self.model.normal)
 
     def _bind(self) -> Callable[[Json], bool]:
+        self._quotes = 2 * fixed_strings(self.model.normal)
+        self._counted_size = self._quotes * _BYTES_WORTH_COUNTING_PER_QUOTE
         is_valid = self.model.validator.is_valid
         if refuses_infinity(self.model.normal):
             self._accepts = is_valid
@@ -100,3 +111,11 @@ class Contract(Definition, Generic[Value]):
         from stipule.replies.parts import Parts
 
         return partial(explain, Parts(self.model.normal).at(""))
+
+
+def _is_strict(data: bytes) -> bool:
+    try:
+        parse_json(data)
+    except JsonError:
+        return False
+    return True

@@ -31,26 +31,36 @@ def explain(root: Part, value: Json) -> tuple[Violation, ...]:
     visited: set[tuple[Part, Location]] = set()
     stack = [_steps(root, value, ())]
     while stack and len(errors) < MAX_ERRORS:
-        step = next(stack[-1], None)
-        if step is None:
+        for step in stack[-1]:
+            if isinstance(step, Violation):
+                errors[step.location, step.message] = step
+                if len(errors) == MAX_ERRORS:
+                    break
+            elif (place := (step[0], step[2])) not in visited:
+                visited.add(place)
+                stack.append(_steps(*step))
+                break
+        else:
             stack.pop()
-        elif isinstance(step, Violation):
-            errors[step.location, step.message] = step
-        elif (place := (step[0], step[2])) not in visited:
-            visited.add(place)
-            stack.append(_steps(*step))
     return tuple(errors.values()) or (Violation((), "schema", "does not meet the contract", value),)
 
 
-def _steps(part: Part, value: Json, location: Location) -> Iterator[_Step]:
+def _own_errors(part: Part, value: Json, location: Location) -> list[Violation]:
     if part.is_false:
-        yield Violation(location, "false", "is not allowed", value)
+        return [Violation(location, "false", "is not allowed", value)]
+    errors = []
     for holds, keyword, message in part.demands:
         if not holds(value):
-            yield Violation(location, keyword, message, value)
+            errors.append(Violation(location, keyword, message, value))
             if keyword in _DECISIVE:
-                return
-    if part.is_leaf:
+                break
+    return errors
+
+
+def _steps(part: Part, value: Json, location: Location) -> Iterator[_Step]:
+    own = _own_errors(part, value, location)
+    yield from own
+    if own and own[0].keyword in _DECISIVE:
         return
     if part.applies_in_place:
         yield from _in_place(part, value, location)
@@ -62,19 +72,23 @@ def _steps(part: Part, value: Json, location: Location) -> Iterator[_Step]:
 
 def _in_place(part: Part, value: Json, location: Location) -> Iterator[_Step]:
     node = part.node
+    # A verdict reads the whole value again at every level, so none is asked where only one keyword can be at fault.
+    if part.stands_for and "$ref" in node:
+        yield part.stands_for[0], value, location
+        return
     applying = [*part.referenced(), *part.listed("allOf")]
     if "if" in node and (outcome := "then" if part.child("if").accepts(value) else "else") in node:
         applying.append(part.child(outcome))
     if isinstance(value, dict):
         applying += [part.child("dependentSchemas", name) for name in node.get("dependentSchemas", ()) if name in value]
     for each in applying:
-        # A link in a chain of references needs no verdict of its own: its end gets one.
-        if ("$ref" in each.node and each.stands_for) or not each.accepts(value):
+        if not each.accepts(value):
             yield each, value, location
     for keyword in ("anyOf", "oneOf"):
         if keyword not in node:
             continue
-        matches = sum(branch.accepts(value) for branch in part.listed(keyword))
+        is_at_fault = keyword == "anyOf" and part.stands_for
+        matches = 0 if is_at_fault else sum(branch.accepts(value) for branch in part.listed(keyword))
         if matches == 0:
             meant = meant_branch(part, keyword, value, location)
             yield meant if isinstance(meant, Violation) else (meant, value, location)
@@ -103,7 +117,10 @@ def _members(part: Part, value: dict[str, Json], location: Location) -> Iterator
     for name, member in value.items():
         field = properties.get(name)
         if field is not None and not field.accepts(member):
-            yield field, member, (*location, name)
+            if field.is_leaf:
+                yield from _own_errors(field, member, (*location, name))
+            else:
+                yield field, member, (*location, name)
         for matches, each in patterns:
             if matches(name):
                 field = each

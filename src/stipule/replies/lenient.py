@@ -15,7 +15,7 @@ from stipule.schema.walk import Json
 CUT_OFF = "the reply ends before its JSON value does"
 NO_JSON = "the reply holds no JSON value"
 
-_FOOTNOTE_OR_EMPTY = re.compile(r"[\[{]\s*[0-9]{0,3}\s*[\]}]")
+_FOOTNOTE_OR_EMPTY = re.compile(r"[\[{]\s*+[0-9]{0,3}\s*+[\]}]")
 _PLACEHOLDER = re.compile(r"\.\.\.|[…|<]|:\s*(?!(?i:true|false|null|none)\b)[A-Za-z]")
 _FENCE_MARK = re.compile(r"(?:```+|~~~+)[\w+-]*")
 _USUAL_MARKS = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "#": "//"})
@@ -43,7 +43,8 @@ def find_answer(text: str, check: Callable[[Json], Result], outline: Outline) ->
     if len(valid) > 1 and len({_spelling(result.value) for _, result in valid}) > 1:
         raise ScanError(Code.AMBIGUOUS, "the reply holds two different answers, and must hold one")
     answers = [(each, result) for each, result in valid if not _is_faint(text, each, outline)]
-    tries = [(each, result) for each, result in judged if not result and _is_try(each, outline)]
+    faulty = [(each, result) for each, result in judged if not result and not _is_faint(text, each, outline)]
+    tries = [(each, result) for each, result in faulty if _is_try(each, outline)]
     if answers:
         answer, verdict = answers[-1]
         if not all(_is_superseded(each, answer) for each, _ in tries):
@@ -51,11 +52,10 @@ def find_answer(text: str, check: Callable[[Json], Result], outline: Outline) ->
                 Code.AMBIGUOUS, "the reply holds a valid answer and a second, faulty one, and must hold one"
             )
     else:
-        others = [(each, result) for each, result in judged if not result and not _is_faint(text, each, outline)]
-        if not tries and not others:
+        if not faulty:
             message = "the reply holds a schema, and no answer" if len(judged) < len(candidates) else NO_JSON
             raise ScanError(Code.NO_JSON, message)
-        answer, failure = (tries or others)[-1]
+        answer, failure = (tries or faulty)[-1]
         if failure is None:
             assert answer.fault
             raise _broken(text, answer.piece.start, answer.fault)
@@ -67,7 +67,9 @@ def find_answer(text: str, check: Callable[[Json], Result], outline: Outline) ->
 def _read(text: str, piece: Piece) -> _Candidate:
     source = text[piece.start : piece.end]
     if piece.is_member:
-        return _Candidate(piece, source, fault=JsonError(Flaw.SYNTAX, "the value is a part of a larger, broken one"))
+        return _Candidate(
+            piece, source, fault=JsonError(Flaw.SYNTAX, "the value stands inside a string or a broken value")
+        )
     try:
         return _Candidate(piece, source, parse_json(source))
     except JsonError as error:

@@ -59,12 +59,18 @@ def _check(value: Any, depth: int, budget: int, subclasses: bool) -> int:
                 if not isinstance(key, str):
                     raise NotJsonError(Flaw.SYNTAX, "a key is not a string")
                 _check(key, depth, budget, subclasses)
-            if not (type(member) is str and member.isascii()):
-                try:
-                    budget = _check(member, depth + 1, budget, subclasses)
-                except NotJsonError as error:
-                    error.path.append(key)
-                    raise
+            of = type(member)
+            if (
+                (of is str and member.isascii())
+                or (of is float and isfinite(member))
+                or (of is int and abs(member) < _LARGEST_INTEGER)
+            ):
+                continue
+            try:
+                budget = _check(member, depth + 1, budget, subclasses)
+            except NotJsonError as error:
+                error.path.append(key)
+                raise
     elif kind is str:
         try:
             str.encode(value)

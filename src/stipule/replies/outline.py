@@ -60,8 +60,10 @@ class Outline:
         return False
 
     def is_foreign(self, value: Json) -> bool:
-        """Whether the value is an object with none of the fields, which an open contract may well accept."""
-        return isinstance(value, dict) and bool(self.names) and self.names.isdisjoint(map(_folded, value))
+        """Whether the value is an object with none of the fields in it, which an open contract may well accept."""
+        if not (isinstance(value, dict) and self.names and self.names.isdisjoint(value)):
+            return False
+        return self.names.isdisjoint(map(_folded, value)) and not self.resembles(value)
 
     def is_named_in(self, text: str) -> bool:
         """`resembles`, for text that cannot be parsed."""

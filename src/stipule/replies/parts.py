@@ -6,7 +6,7 @@ from functools import cached_property
 from stipule.replies import wording
 from stipule.schema import pointers
 from stipule.schema.drafts import CONSTRAINTS
-from stipule.schema.engine.validation import Subschemas, compile_validator
+from stipule.schema.engine.validation import compile_validator, subschema_checks
 from stipule.schema.walk import IN_PLACE, Json, JsonSchema, Node, children, types_of
 
 Check = Callable[[Json], bool]
@@ -17,7 +17,7 @@ _NOT_IN_A_LEAF = ("$ref", "required", "dependentRequired")
 class Parts:
     def __init__(self, normal: JsonSchema) -> None:
         self.normal = normal
-        self.engine = Subschemas(normal)
+        self.checks = subschema_checks(normal)
         self._known: dict[str, Part] = {}
 
     def at(self, pointer: str) -> "Part":
@@ -34,10 +34,7 @@ class Part:
         self.node: Node = schema if isinstance(schema, dict) else {}
         self.is_leaf = next(children(self.node), None) is None and self.node.keys().isdisjoint(_NOT_IN_A_LEAF)
         self.applies_in_place = "$ref" in self.node or not IN_PLACE.isdisjoint(self.node)
-
-    @cached_property
-    def accepts(self) -> Check:
-        return self.parts.engine.accepts(self.pointer) if self.node else lambda _: not self.is_false
+        self.accepts: Check = parts.checks[pointer] if self.node else lambda _: not self.is_false
 
     @cached_property
     def demands(self) -> list[tuple[Check, str, str]]:

@@ -66,7 +66,7 @@ class Reader:
             else:
                 result.stripped = stripped
                 return result
-            if fault.flaw is Flaw.CUT_OFF and body.startswith(('"', "{", "[")):
+            if fault.flaw is Flaw.CUT_OFF and body.lstrip().startswith(('"', "{", "[")):
                 return self._failure(Code.TRUNCATED, CUT_OFF)
             if fault.flaw not in (Flaw.SYNTAX, Flaw.TRAILING, Flaw.CUT_OFF):
                 return self._failure(*described(fault, text, start))
@@ -97,6 +97,7 @@ class Reader:
 
 def _may_be_whole(body: str) -> bool:
     """Spares most messy replies a parse that is sure to fail."""
+    body = body.strip()
     return body.endswith("}") if body.startswith("{") else body[:1] in '["-0123456789tfn'
 
 

@@ -18,6 +18,7 @@ else:
 Location: TypeAlias = tuple[str | int, ...]
 
 _LONGEST_KEY_IN_FEEDBACK = 80
+_ERRORS_IN_REPR = 10
 
 
 class Code(StrEnum):
@@ -147,7 +148,10 @@ class Result(Generic[Value]):
         return self.ok
 
     def __repr__(self) -> str:
-        errors = f": {'; '.join(map(str, self.errors))}" if self.errors else ""
+        shown = list(map(str, self.errors[:_ERRORS_IN_REPR]))
+        if len(self.errors) > len(shown):
+            shown.append(f"and {len(self.errors) - len(shown)} more")
+        errors = f": {'; '.join(shown)}" if shown else ""
         return f"<{type(self).__name__} {self.code}{f' for {self.contract}' if self.contract else ''}{errors}>"
 
 

@@ -13,6 +13,8 @@ from stipule.schema.strict_json import MAX_DEPTH, TOO_DEEP
 MAX_BRACKETS = 1_000_000
 MAX_PIECES = 10_000
 
+_LONGEST_QUOTATION = 2_000
+
 _TAG = r"(?:\w{1,16}:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad)"
 _OPEN_REASONING = rf"(?i:<(?P<tag>{_TAG})(?: [^<>\n]{{0,200}})?>|\[THINK\])"
 _CLOSE_REASONING = rf"(?i:</{_TAG}\s?>|\[/THINK\])"
@@ -55,7 +57,7 @@ class Piece(NamedTuple):
     start: int
     end: int
     is_member: bool = False
-    """Whether what stands around it shows that it is a part of some larger, broken value."""
+    """Whether what stands around it shows that it is a part of a string, or of some larger, broken value."""
 
 
 @dataclass(slots=True)
@@ -153,6 +155,14 @@ def _end_of_value(text: str, at: int, budget: int) -> tuple[int | None, int]:
 
 
 def _is_member(text: str, start: int, end: int, open_strays: int) -> bool:
+    if text.find('"', start, end) < 0 and _is_quoted(text, start, end):
+        return True
     if not _AFTER_A_MEMBER.match(text, end):
         return False
     return bool(open_strays or _MORE_MEMBERS.match(text, end) or _KEY_BEFORE.search(text, max(0, start - 40), start))
+
+
+def _is_quoted(text: str, start: int, end: int) -> bool:
+    before = text[max(0, start - _LONGEST_QUOTATION) : start].rpartition("\n")[2]
+    after = text[end : end + _LONGEST_QUOTATION].partition("\n")[0]
+    return '"' in after and (before.count('"') - before.count('\\"')) % 2 == 1

@@ -20,6 +20,9 @@ _MOST_FORMS_LISTED = 8
 def meant_branch(union: Part, keyword: str, value: Json, location: Location) -> Part | Violation:
     """The one branch whose errors explain the failure, or else the error of the union itself."""
     branches = _flattened(union, keyword)
+    has_inner_choice = any("oneOf" in part.node for part in union.alternatives[1:])
+    if has_inner_choice and any(branch.accepts(value) for branch in branches):
+        return Violation(location, "oneOf", "must have exactly one of the allowed forms", value)
     if all(branch.options is not None for branch in branches):
         return Violation(location, "enum", _any_option(branches), value)
     kinds = _TYPE_NAMES[type(value)]

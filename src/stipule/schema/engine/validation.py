@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import jsonschema_rs
 
 from stipule.schema.drafts import Draft, draft_of
-from stipule.schema.pointers import join, to_ref
+from stipule.schema.pointers import join
 from stipule.schema.walk import Json, JsonSchema, walk
 
 Validator: TypeAlias = jsonschema_rs.Validator
@@ -19,7 +19,6 @@ _CLASSES: dict[Draft, tuple[type[Validator], int]] = {
     Draft.V2019: (jsonschema_rs.Draft201909Validator, jsonschema_rs.Draft201909),
     Draft.V2020: (jsonschema_rs.Draft202012Validator, jsonschema_rs.Draft202012),
 }
-_ROOT = "urn:stipule:root"
 _LINEAR_REGEX = jsonschema_rs.RegexOptions()
 
 
@@ -55,26 +54,18 @@ def compile_validator(schema: JsonSchema) -> Validator:
         raise SchemaRefusedError(str(error)) from None
 
 
-class Subschemas:
-    """Verdicts for the parts of one schema in normal form, each compiled when it is asked for."""
+def subschema_checks(normal: JsonSchema) -> dict[str, Callable[[Json], bool]]:
+    """A check for each object subschema of a normal form, by pointer. They share what they refer to."""
+    compiled, options = normal, dict[str, Any](pattern_options=_LINEAR_REGEX)
+    try:
+        jsonschema_rs.Draft202012Validator(normal, offline=True, **options)
+    except jsonschema_rs.ValidationError:
+        from stipule.schema.engine.backtracking import KEYWORDS, guarded
 
-    def __init__(self, normal: JsonSchema) -> None:
-        self._options: dict[str, Any] = {"pattern_options": _LINEAR_REGEX}
-        self._moved: dict[str, str] = {}
-        try:
-            jsonschema_rs.Draft202012Validator(normal, offline=True, **self._options)
-        except jsonschema_rs.ValidationError:
-            from stipule.schema.engine.backtracking import KEYWORDS, guarded
-
-            before, normal = walk(normal), guarded(normal)
-            self._moved = {old: new for (old, _), (new, _) in zip(before, walk(normal), strict=True)}
-            self._options = {"keywords": KEYWORDS}
-        self._options["registry"] = jsonschema_rs.Registry([(_ROOT, normal)])
-
-    def accepts(self, pointer: str) -> Callable[[Json], bool]:
-        """The check of the subschema at `pointer`, which must be an object."""
-        part = {"$ref": _ROOT + to_ref(self._moved.get(pointer, pointer))}
-        return jsonschema_rs.Draft202012Validator(part, offline=True, validate_formats=True, **self._options).is_valid
+        compiled, options = guarded(normal), {"keywords": KEYWORDS}
+    validators = jsonschema_rs.validator_map_for(compiled, offline=True, validate_formats=True, **options)
+    places = zip(walk(normal), walk(compiled), strict=True)
+    return {pointer: validators[f"#{moved}"].is_valid for (pointer, _), (moved, _) in places}
 
 
 @cache

@@ -1,9 +1,10 @@
-"""Whether a schema refuses infinity by itself, so that no second pass need look for 1e999."""
+"""Facts about a schema that let `parse` leave out a check, because a valid value proves it already."""
 
 from stipule.schema.normal import definition
 from stipule.schema.walk import JsonSchema, types_of
 
 _MOST_STEPS = 60
+_MOST_COUNTED_PARTS = 100
 
 
 def refuses_infinity(normal: JsonSchema) -> bool:
@@ -36,3 +37,25 @@ def refuses_infinity(normal: JsonSchema) -> bool:
         return all_refuse(node.get("anyOf") or node.get("oneOf") or node.get("allOf") or [True])
 
     return refuses(normal, 0)
+
+
+def fixed_strings(normal: JsonSchema) -> int:
+    """How many strings, keys included, every valid value holds. 0 if that varies.
+
+    A text that gives a valid value with just twice as many quotation marks has none to spare for a repeated key.
+    """
+    strings, waiting = 0, [normal]
+    for node in waiting:
+        if isinstance(node, bool) or len(waiting) > _MOST_COUNTED_PARTS:
+            return 0
+        types = types_of(node)
+        if "$ref" in node:
+            waiting.append(definition(normal, node["$ref"]))
+        elif types == ("object",) and set(node.get("required", ())) == set(properties := node.get("properties", {})):
+            strings += len(properties)
+            waiting += properties.values()
+        elif types == ("string",) or all(isinstance(each, str) for each in node.get("enum", [node.get("const")])):
+            strings += 1
+        elif not types or not {"number", "integer", "boolean", "null"}.issuperset(types):
+            return 0
+    return strings
