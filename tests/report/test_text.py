@@ -41,12 +41,22 @@ def test_one_fault_on_several_targets_is_one_frame(emit):
     assert all(f"{each.fingerprint} ({each.target})" in text for each in findings)
 
 
+def test_a_fault_in_a_shared_file_is_one_frame_and_two_faults_at_one_place_are_two(emit):
+    shared = [finding(contract=f"c{n}", target="openai", pointer=f"/{n}") for n in range(5)]
+    text = emit([*shared, finding(contract="c0", target="openai", message="another")]).stdout
+    assert text.count("-->") == 2
+    assert "(c0 and 4 more for openai)" in text
+    assert f"{shared[4].fingerprint} (c4 for openai)" in text
+
+
 def test_errors_come_after_the_notes_which_are_short_and_folded(emit):
-    notes = [finding("note", rule="lost", target="openai", contract=f"c{n}", help="no need") for n in range(500)]
+    notes = [
+        finding("note", rule="lost", target="openai", contract=f"c{n}", span=None, help="no need") for n in range(500)
+    ]
     lines = emit([finding(), *notes]).stdout.splitlines()
-    assert len(lines) < 35
-    assert lines[20] == "note[lost]: 480 more notes like these: --output-format concise lists them all"
-    assert lines[22].startswith("error[")
+    assert len(lines) < 25
+    assert lines[10] == "note[lost]: 490 more notes like these: --output-format concise lists them all"
+    assert lines[12].startswith("error[")
     assert len(emit(notes, "--output-format", "concise").stdout.splitlines()) == 501
 
 

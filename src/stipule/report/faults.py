@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from stipule.findings import Finding, Severity
 from stipule.report.escaping import json_text
@@ -10,6 +10,8 @@ from stipule.report.model import distinct
 
 MAX_VALUE_CHARACTERS = 2000
 """Longer values are cut in reports for people. The JSON format has them whole."""
+
+Key = TypeVar("Key")
 
 _ORDER = {
     key: rank
@@ -30,7 +32,7 @@ class Fact(NamedTuple):
 
 
 class Fault(NamedTuple):
-    """Findings of one rule at one place that differ in their target."""
+    """Findings of one rule at one place, for several targets or for several contracts that share a file."""
 
     findings: list[Finding]
 
@@ -43,58 +45,71 @@ class Fault(NamedTuple):
         return distinct(finding.target for finding in self.findings)
 
     @property
+    def contracts(self) -> list[str]:
+        return distinct(finding.contract for finding in self.findings)
+
+    @property
     def scope(self) -> str:
-        """Such as "ticket_v1 for openai, gemini"."""
-        return " for ".join(distinct((self.first.contract, ", ".join(self.targets))))
+        return _scope(self.contracts, self.targets)
 
     @property
     def place(self) -> str:
         return str(self.first.span or self.first.pointer)
 
-    def messages(self) -> dict[str, str]:
-        """Each wording, with the targets that it is for."""
-        return self._by_target((finding.message, finding) for finding in self.findings)
+    def messages(self) -> dict[str, "Fault"]:
+        """Each wording, with the findings that have it."""
+        return _grouped((finding.message, finding) for finding in self.findings)
 
     def other_messages(self) -> list[Fact]:
-        return [Fact(targets, message) for message, targets in self.messages().items() if message != self.first.message]
+        _, *others = self.messages().items()
+        return [Fact(part.label(len(self.contracts) > 1), message) for message, part in others]
 
     def facts(self, *, fingerprints: bool = False) -> list[Fact]:
-        """Details, help and fingerprints. One that holds for only some of the targets names them."""
+        """Details, help and fingerprints. One that holds for only some of the findings says which."""
         if len(self.findings) == 1:
             return list(_facts(self.first, fingerprints))
-        everyone = ", ".join(self.targets)
-        shared = self._by_target((fact, each) for each in self.findings for fact in _facts(each, False))
+        is_shared = len(self.contracts) > 1
+        parts = _grouped((fact, finding) for finding in self.findings for fact in _facts(finding, False))
         facts = [
-            fact if targets == everyone else Fact(f"{fact.label} ({targets})", fact.text)
-            for fact, targets in sorted(shared.items(), key=lambda item: item[0].label == "help")
+            fact if part == self else Fact(f"{fact.label} ({part.label(is_shared)})", fact.text)
+            for fact, part in sorted(parts.items(), key=lambda item: item[0].label == "help")
         ]
         if fingerprints:
-            facts.append(Fact("fingerprint", ", ".join(f"{f.fingerprint} ({f.target})" for f in self.findings)))
+            listed = (f"{each.fingerprint} ({Fault([each]).label(is_shared)})" for each in self.findings)
+            facts.append(Fact("fingerprint", ", ".join(listed)))
         return facts
 
-    @staticmethod
-    def _by_target(pairs: Iterable[tuple[Any, Finding]]) -> dict[Any, str]:
-        targets: dict[Any, list[str | None]] = {}
-        for key, finding in pairs:
-            targets.setdefault(key, []).append(finding.target)
-        return {key: ", ".join(distinct(names)) for key, names in targets.items()}
+    def label(self, with_contracts: bool) -> str:
+        return self.scope if with_contracts else _scope([], self.targets)
+
+
+def _scope(contracts: list[str], targets: list[str]) -> str:
+    """Such as "ticket_v1 for openai, gemini"."""
+    named = ", ".join(contracts) if len(contracts) <= 3 else f"{contracts[0]} and {len(contracts) - 1:,} more"
+    return f"{named} for {', '.join(targets)}" if named and targets else named or ", ".join(targets)
+
+
+def _grouped(pairs: Iterable[tuple[Key, Finding]]) -> dict[Key, Fault]:
+    groups: dict[Key, Fault] = {}
+    for key, finding in pairs:
+        groups.setdefault(key, Fault([])).findings.append(finding)
+    return groups
 
 
 def faults(findings: Iterable[Finding], severity: Severity) -> list[Fault]:
     """The faults of one severity, in the order of their first finding."""
-    found: list[Fault] = []
-    latest: dict[object, Fault] = {}
-    for finding in findings:
-        if finding.severity != severity:
-            continue
-        key = (finding.rule, finding.contract, finding.span, finding.pointer, finding.subject)
-        fault = latest.get(key)
-        if fault and finding.target and fault.first.target and finding.target not in fault.targets:
-            fault.findings.append(finding)
-        else:
-            latest[key] = Fault([finding])
-            found.append(latest[key])
-    return found
+
+    def keyed() -> Iterator[tuple[object, Finding]]:
+        # A contract's second finding for a target at one place is another fault.
+        repeats: Counter[object] = Counter()
+        for finding in findings:
+            if finding.severity == severity:
+                place = (finding.rule, finding.span or (finding.contract, finding.pointer), finding.target is None)
+                own = (place, finding.contract, finding.target)
+                repeats[own] += 1
+                yield (place, repeats[own]), finding
+
+    return list(_grouped(keyed()).values())
 
 
 def describe(finding: Finding, *, fingerprints: bool = False) -> list[str]:
@@ -119,7 +134,7 @@ def _facts(finding: Finding, fingerprints: bool) -> Iterator[Fact]:
             yield Fact(key.replace("_", " "), _spell(key, value))
     if finding.help:
         yield Fact("help", finding.help)
-    if fingerprints:
+    if fingerprints and "waiver" not in finding.details:
         yield Fact("fingerprint", finding.fingerprint)
 
 

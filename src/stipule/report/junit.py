@@ -1,4 +1,4 @@
-"""JUnit XML: a suite for each file, and a case for each finding."""
+"""JUnit XML: a suite for each file, and a case for each finding. It keeps to the strict schema of Jenkins."""
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -30,9 +30,6 @@ def render_junit(report: Report, *, fail_on: Severity = Severity.ERROR) -> str:
 
 def _fill(case: Element, finding: Finding, fails: bool, fingerprints: bool) -> None:
     first, *rest = map(visible, describe(finding, fingerprints=fingerprints))
-    place = ""
-    if finding.span:
-        case.attrib |= {"file": visible(finding.span.file), "line": str(finding.span.line)}
-        place = f"{visible(str(finding.span))}: "
+    place = f"{visible(str(finding.span))}: " if finding.span else ""
     body = SubElement(case, "failure", message=first, type=finding.rule) if fails else SubElement(case, "system-out")
     body.text = "\n".join((f"{place}{finding.severity}: {first}", *rest))

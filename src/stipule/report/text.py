@@ -11,7 +11,7 @@ from stipule.report.matrix import Cell, Matrix, matrix
 from stipule.report.model import Report, counted
 
 MAX_TABLE_ROWS = 20
-MAX_VENDOR_NOTES = 20
+MAX_VENDOR_NOTES = 10
 """For each rule. The rest are counted, and the concise format lists them."""
 
 _CODES = {"error": "1;31", "warning": "1;33", "note": "1;36", "ok": "32", "strong": "1", "rule": "1;34", "faint": "2"}
@@ -39,10 +39,14 @@ def render_concise(report: Report, *, color: bool = False) -> str:
     lines = []
     for finding in report.findings:
         fault = Fault([finding])
-        place = f"{paint(visible(fault.place), 'strong')}: " if fault.place else ""
         scope = ", ".join(filter(None, (fault.scope, report.waivable and finding.fingerprint)))
-        lines.append(f"{place}{_label(fault, paint)} {visible(finding.message)}{_aside(scope, paint)}")
+        lines.append(_line(fault, scope, paint))
     return "\n".join([*lines, *_closing(report, paint)]) + "\n"
+
+
+def _line(fault: Fault, aside: str, paint: Paint) -> str:
+    place = f"{visible(fault.place)}: " if fault.place else ""
+    return f"{place}{_label(fault, paint)} {visible(fault.first.message)}{_aside(aside, paint)}"
 
 
 def _notes(notes: list[Fault], paint: Paint) -> Iterator[str]:
@@ -55,9 +59,9 @@ def _notes(notes: list[Fault], paint: Paint) -> Iterator[str]:
             if seen[rule] > MAX_VENDOR_NOTES:
                 folded[rule] += len(fault.findings)
                 continue
-        for message, targets in fault.messages().items():
-            where = ", ".join(filter(None, (fault.place or fault.first.contract, targets and f"for {targets}")))
-            yield f"{_label(fault, paint)}: {visible(message)}{_aside(where, paint)}"
+        for part in fault.messages().values():
+            # The place already says whose it is, unless the file is shared.
+            yield _line(part, part.label(len(part.contracts) > 1 or not part.first.span), paint)
         for fact in fault.facts():
             if not fault.targets or fact.label.startswith("waiver"):
                 yield f"   {paint('=', 'rule')} {visible(str(fact))}"
