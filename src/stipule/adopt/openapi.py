@@ -1,25 +1,27 @@
 """OpenAPI's schema dialect, which Gemini's tools share, in the words of JSON Schema."""
 
-from stipule.schema.drafts import ANNOTATIONS
-from stipule.schema.walk import DEFINITIONS, JsonSchema, Node, map_children, types_of
+from stipule.schema.drafts import ANNOTATIONS, respell
+from stipule.schema.walk import DEFINITIONS, Json, Node, map_children, types_of
+from stipule.vendors.dialects import from_openapi
 
 _NO_MEANING_HERE = ("discriminator", "xml", "externalDocs", "propertyOrdering", "property_ordering")
+_EXCLUSIVE = ("exclusiveMinimum", "exclusiveMaximum")
 _COUNTS = ("minItems", "maxItems", "minLength", "maxLength", "minProperties", "maxProperties")
 _FROM_SNAKE_CASE = {f"{name[:3]}_{name[3:].lower()}": name for name in (*_COUNTS, "anyOf")}
 _FROM_SNAKE_CASE["additional_properties"] = "additionalProperties"
 
 
-def as_json_schema(schema: JsonSchema) -> JsonSchema:
+def as_json_schema(schema: Json) -> Json:
     """What is JSON Schema already stays as it is."""
-    if isinstance(schema, bool):
+    return from_openapi(_respelled(schema))
+
+
+def _respelled(schema: Json) -> Json:
+    if not isinstance(schema, dict):
         return schema
     node = {_FROM_SNAKE_CASE.get(key, key): held for key, held in schema.items() if key not in _NO_MEANING_HERE}
-    node = map_children(node, lambda _keyword, _step, child: as_json_schema(child))
-    if isinstance(node.get("type"), str):
-        node["type"] = node["type"].lower()
-    for keyword in _COUNTS:
-        if isinstance(node.get(keyword), str) and node[keyword].isdecimal():  # Gemini writes int64 as a string.
-            node[keyword] = int(node[keyword])
+    node = map_children(node, lambda _keyword, _step, child: _respelled(child))
+    node = respell(node)[0] if any(isinstance(node.get(flag), bool) for flag in _EXCLUSIVE) else node
     if "example" in node:
         node.setdefault("examples", [node.pop("example")])
     return _or_null(node) if True in (node.pop("nullable", None), node.pop("x-nullable", None)) else node
@@ -31,7 +33,7 @@ def _or_null(node: Node) -> Node:
         inner = {keyword: held for keyword, held in node.items() if keyword not in outer}
         return {"anyOf": [inner, {"type": "null"}], **outer}
     if types := types_of(node):
-        node["type"] = list(dict.fromkeys((*types, "null")))
+        node["type"] = list(dict.fromkeys((*map(str.lower, types), "null")))
     if isinstance(node.get("enum"), list) and None not in node["enum"]:
         node["enum"] = [*node["enum"], None]
     return node

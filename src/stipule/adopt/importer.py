@@ -1,0 +1,123 @@
+"""Which files an import writes. All is worked out first, so a refusal leaves the project as it was."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from stipule.adopt.drift import differences, schema_for
+from stipule.adopt.offers import Offer
+from stipule.contracts.contract import Contract
+from stipule.contracts.definition import split_id
+from stipule.errors import UsageError
+from stipule.registry.project import EDITOR_FOLDER, Project
+from stipule.registry.scaffold import contracts_folder, modeline, versioned_id
+from stipule.report.escaping import json_text
+from stipule.schema.model import Schema
+from stipule.schema.normal import OWN_KEY
+from stipule.schema.tags import version_tags
+from stipule.schema.walk import Node
+from stipule.schema.yaml_text import write_yaml
+
+
+class Wanted(NamedTuple):
+    source: str
+    offer: Offer
+    contract_id: str
+
+
+class Step(NamedTuple):
+    action: str
+    """One of created, updated and unchanged."""
+    source: str
+    file: str
+    text: str = ""
+
+
+def wanted(offers: Mapping[str, Offer], followers: Iterable[Contract]) -> list[Wanted]:
+    """Each offer under the id that already follows its source, or else under one made from its name."""
+    known = {contract.settings["source"]: contract.id for contract in followers}
+    return [Wanted(source, offer, known.get(source) or _default_id(offer)) for source, offer in offers.items()]
+
+
+def _default_id(offer: Offer) -> str:
+    if tag := _version_tag(offer):
+        return tag
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", offer.name)
+    name = re.sub(r"[\W_]+", "_", words).strip("_").lower() or "contract"
+    return versioned_id(name)
+
+
+def _version_tag(offer: Offer) -> str | None:
+    values = {tag.value for tag in version_tags(Schema(offer.read()).normal)}
+    tags = [value for value in values if re.fullmatch(r"[^\W_][\w-]*_v[0-9]+", value)]
+    return tags[0] if len(tags) == 1 else None
+
+
+@dataclass(frozen=True, slots=True)
+class Importer:
+    project: Project
+    kind: str | None = None
+    update: bool = False
+    new_version: bool = False
+
+    def plan(self, all_wanted: Iterable[Wanted]) -> list[Step]:
+        steps: dict[str, Step] = {}
+        for each in all_wanted:
+            step = self._step(each)
+            first = steps.setdefault(step.file.casefold(), step)
+            if first is not step:
+                raise UsageError(f"{first.source} and {step.source} would both be {step.file}: import one with --id")
+        return list(steps.values())
+
+    def _step(self, each: Wanted) -> Step:
+        if each.contract_id not in self.project.files:
+            versioned_id(each.contract_id)  # Refuses what cannot be a file's name.
+            suffix = ".json" if self.project.index.paths[0].endswith(".json") else ".yaml"
+            file = f"{contracts_folder(self.project)}/{each.contract_id}{suffix}"
+            return Step("created", each.source, file, self._text(each, file, None))
+        contract = self.project.contract(each.contract_id)
+        file = self.project.files[contract.id][0]
+        follows = contract.settings.get("source") == each.source
+        if follows and self.kind in (None, contract.kind) and not any(differences(contract, each.offer)):
+            return Step("unchanged", each.source, file)
+        if self.new_version:
+            each = each._replace(contract_id=self._next_id(contract))
+            file = Path(file).with_stem(each.contract_id).as_posix()
+            return Step("created", each.source, file, self._text(each, file, contract))
+        if not self.update:
+            raise UsageError(
+                f"{file} already exists, and {'differs' if follows else 'was not imported'} from {each.source}: "
+                "replace its schema with --update, add a version with --new-version, or choose another --id"
+            )
+        return Step("updated", each.source, file, self._text(each, file, contract))
+
+    def _next_id(self, contract: Contract) -> str:
+        versions = (version or 1 for family, version in map(split_id, self.project.files) if family == contract.family)
+        return f"{contract.family}_v{max(versions) + 1}"
+
+    def _text(self, each: Wanted, file: str, old: Contract | None) -> str:
+        kept = old.settings if old else {}
+        settings: Node = {**each.offer.settings, **kept, **({"kind": self.kind} if self.kind else {})}
+        if settings.get("name") == split_id(each.contract_id)[0]:
+            del settings["name"]
+        # An old version's examples may not fit a new one.
+        schema = schema_for(each.offer, old if old and old.id == each.contract_id else None)
+        head = {keyword: schema[keyword] for keyword in ("$schema", "title", "description") if keyword in schema}
+        tail = {keyword: schema.pop(keyword) for keyword in ("examples", "$defs", "definitions") if keyword in schema}
+        head |= {OWN_KEY: settings | {"source": each.source}, **({"type": schema["type"]} if "type" in schema else {})}
+        value = head | schema | tail
+        if file.lower().endswith(".json"):
+            text = json_text(value, indent=2) + "\n"
+        else:
+            text = self._opening_comments(file, old) + write_yaml(value)
+        self.project.contract_of(self.project.parse(file, text.encode()))  # Never write what would not load.
+        return text
+
+    def _opening_comments(self, file: str, old: Contract | None) -> str:
+        if old is None:
+            return modeline(file) if self.project.tree.names(EDITOR_FOLDER) else ""
+        lines = (old.model.documents[0].text or "").splitlines()
+        return "".join(f"{line}\n" for line in takewhile(lambda line: line.startswith("#"), lines))

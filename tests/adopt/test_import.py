@@ -1,0 +1,272 @@
+import json
+import sys
+
+import pytest
+
+from stipule import Registry
+
+MODELS = '''
+from dataclasses import dataclass
+from typing import Literal
+from pydantic import BaseModel, Field, TypeAdapter
+
+print("loading")
+
+class Ticket(BaseModel):
+    """One ticket."""
+    priority: Literal["low", "high"]
+    order_id: str | None = Field(None, alias="orderId", description="The order.")
+
+class HTTPCallV3(BaseModel):
+    url: str
+
+class Tagged(BaseModel):
+    schemaVersion: Literal["ticket_classification_v2"]
+
+class Tree(BaseModel):
+    size: int
+    children: list["Tree"] = []
+
+@dataclass
+class Point:
+    x: int
+
+Points = TypeAdapter(list[Point])
+
+def cancelOrder(order_id: str, notify: bool = True):
+    """Cancel an order."""
+
+class Opaque:
+    pass
+'''
+ARGUMENTS = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
+OPENAPI = """
+openapi: 3.0.3
+info: {title: Shop, version: "1"}
+paths: {}
+components:
+  schemas:
+    Order:
+      type: object
+      properties:
+        total: {type: number, minimum: 0, exclusiveMinimum: true, example: 3}
+        note: {type: string, nullable: true}
+        nullable: {type: boolean}
+        buyer: {nullable: true, allOf: [{$ref: "#/components/schemas/Buyer"}]}
+        parent: {$ref: "#/components/schemas/Order"}
+    Buyer: {type: object, properties: {name: {type: string}}, required: [name]}
+    Broken: {type: text}
+"""
+
+
+@pytest.fixture
+def stipule(project, monkeypatch):
+    """Runs the command as a new process would: with the project's modules not yet imported."""
+    project.write("app/models.py", MODELS)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+
+    def run(*arguments):
+        try:
+            return project.run(*arguments)
+        finally:
+            for name in ("app", "app.models"):
+                sys.modules.pop(name, None)
+
+    return run
+
+
+@pytest.fixture
+def imported(stipule, project):
+    def run(*arguments):
+        done = stipule("import", *arguments)
+        assert done.exit_code == 0, done.output
+        return Registry.load(project.path)
+
+    return run
+
+
+def findings(stipule):
+    done = stipule("import", "--check", "--output-format=json")
+    found = json.loads(done.stdout)["findings"]
+    assert done.exit_code == bool(found)
+    return found
+
+
+def test_a_pydantic_model_becomes_a_contract_that_records_its_source(imported):
+    ticket = imported("app.models:Ticket")["ticket_v1"]
+    assert (ticket.description, ticket.settings) == ("One ticket.", {"source": "app.models:Ticket"})
+    assert ticket.validate({"priority": "low", "orderId": None})
+    assert not ticket.validate({"priority": "low", "orderId": 1})
+
+
+@pytest.mark.parametrize(
+    ("name", "contract_id", "good", "bad"),
+    [
+        ("HTTPCallV3", "http_call_v3", {"url": ""}, {}),
+        ("Tagged", "ticket_classification_v2", {"schemaVersion": "ticket_classification_v2"}, {}),
+        ("Tree", "tree_v1", {"size": 1, "children": [{"size": 2}]}, {"size": 1, "children": [{}]}),
+        ("Point", "point_v1", {"x": 1}, {"x": "1"}),
+        ("Points", "points_v1", [{"x": 1}], [{}]),
+        ("cancelOrder", "cancel_order_v1", {"order_id": "1"}, {"notify": True}),
+    ],
+)
+def test_whatever_pydantic_describes(imported, stipule, name, contract_id, good, bad):
+    contract = imported(f"app.models:{name}")[contract_id]
+    assert contract.validate(good)
+    assert not contract.validate(bad)
+    assert "type" in contract.schema
+    assert findings(stipule) == []
+
+
+def test_a_function_is_a_tool(imported):
+    (tool,) = imported("app.models:cancelOrder").values()
+    assert (tool.kind, tool.name, tool.description) == ("tool", "cancelOrder", "Cancel an order.")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [('"high"]', '"high", "urgent"]'), ("The order.", "The order's number."), ("Field(None", 'Field("0"')],
+)
+def test_a_change_in_code_is_drift_until_it_is_imported(imported, stipule, project, edit):
+    imported("app.models:Ticket")
+    project.write("app/models.py", MODELS.replace(*edit))
+    (found,) = findings(stipule)
+    assert (found["rule"], found["file"]) == ("source-drift", "schemas/ticket_v1.yaml")
+    before = project.read("schemas/ticket_v1.yaml")
+    refused = stipule("import", "app.models:Ticket")
+    assert (refused.exit_code, project.read("schemas/ticket_v1.yaml")) == (2, before)
+    assert "--update" in refused.stderr
+    imported("--update")
+    assert findings(stipule) == []
+
+
+def test_a_new_version_takes_over_the_source(imported, stipule, project):
+    imported("app.models:Ticket")
+    project.write("app/models.py", MODELS.replace('"high"]', '"high", "urgent"]'))
+    assert findings(stipule)[0]["details"]["witness"]["priority"] == "urgent"
+    registry = imported("app.models:Ticket", "--new-version")
+    assert [bool(each.validate({"priority": "urgent"})) for each in registry.values()] == [False, True]
+    assert findings(stipule) == []
+    assert list(imported("--new-version")) == ["ticket_v1", "ticket_v2"]
+
+
+def test_what_people_add_is_no_drift_and_survives_an_update(imported, stipule, project):
+    imported("app.models:Ticket", "--id", "triage_v1", "--kind", "TOOL")
+    text = project.read("schemas/triage_v1.yaml").replace("x-stipule:\n", "x-stipule:\n  risk: low\n")
+    project.write("schemas/triage_v1.yaml", f"# Ours.\n{text}examples: [{{priority: low}}]\n")
+    assert findings(stipule) == []
+    assert stipule("import", "app.models:Ticket").stdout.startswith("unchanged schemas/triage_v1.yaml")
+    project.write("app/models.py", MODELS.replace("One ticket.", "A ticket."))
+    (triage,) = imported("app.models:Ticket", "--update").values()
+    assert (triage.description, triage.kind, triage.risk) == ("A ticket.", "tool", "low")
+    assert triage.examples == [{"priority": "low"}]
+    assert project.read("schemas/triage_v1.yaml").startswith("# Ours.\n")
+
+
+def test_a_source_that_is_gone_is_a_finding(imported, stipule, project):
+    file = project.write("city.json", json.dumps(ARGUMENTS))
+    imported("app.models:Ticket", "city.json")
+    project.write("app/models.py", MODELS.replace("class Ticket", "class Tickets"))
+    file.unlink()
+    assert [each["rule"] for each in findings(stipule)] == ["source-missing"] * 2
+
+
+def test_the_gate_runs_no_project_code(imported, stipule, project):
+    imported("app.models:Ticket")
+    project.write("app/models.py", "open('ran', 'w').close()")
+    assert stipule("check", "--no-base").exit_code == 0
+    assert not (project.path / "ran").exists()
+
+
+def test_zods_export_gets_an_object_at_its_root(imported, project):
+    zod = {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "$ref": "#/definitions/W",
+        "definitions": {"W": ARGUMENTS},
+    }
+    project.write("web/Weather.schema.json", json.dumps(zod))
+    weather = imported("web/Weather.schema.json")["weather_v1"]
+    assert (weather.schema, weather.settings) == (ARGUMENTS, {"source": "web/Weather.schema.json"})
+
+
+def test_files_that_a_schema_refers_to_are_bundled(imported, stipule, project):
+    project.write("web/order.json", json.dumps({"type": "object", "properties": {"id": {"$ref": "../ids.yaml"}}}))
+    project.write("ids.yaml", {"type": "integer"})
+    assert not imported("web/order.json")["order_v1"].validate({"id": "1"})
+    project.write("ids.yaml", {"type": "string"})
+    assert findings(stipule)
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [
+        [{"type": "function", "function": {"name": "getWeather", "description": "Look.", "parameters": ARGUMENTS}}],
+        {"tools": [{"type": "function", "name": "getWeather", "description": "Look.", "parameters": ARGUMENTS}]},
+        {"name": "getWeather", "description": "Look.", "input_schema": ARGUMENTS},
+        {"result": {"tools": [{"name": "getWeather", "description": "Look.", "inputSchema": ARGUMENTS}]}},
+        {"toolSpec": {"name": "getWeather", "description": "Look.", "inputSchema": {"json": ARGUMENTS}}},
+        {
+            "functionDeclarations": [
+                {
+                    "name": "getWeather",
+                    "description": "Look.",
+                    "parameters": {"type": "OBJECT", "properties": {"city": {"type": "STRING"}}, "required": ["city"]},
+                }
+            ]
+        },
+    ],
+)
+def test_tool_definitions(imported, stipule, project, holder):
+    project.write("tools.json", json.dumps(holder))
+    tool = imported("tools.json")["get_weather_v1"]
+    assert tool.schema == {"description": "Look.", **ARGUMENTS}
+    assert tool.settings == {"kind": "tool", "name": "getWeather", "source": "tools.json#getWeather"}
+    assert findings(stipule) == []
+
+
+def test_an_mcp_tools_result_is_a_contract_too(imported, project):
+    project.write("tools.json", json.dumps([{"name": "find", "inputSchema": ARGUMENTS, "outputSchema": ARGUMENTS}]))
+    registry = imported("tools.json")
+    assert {each.id: each.kind for each in registry.values()} == {"find_v1": "tool", "find_result_v1": "response"}
+
+
+@pytest.mark.parametrize("part", ["Order", "/components/schemas/Order"])
+def test_an_openapi_component_keeps_its_meaning(imported, stipule, project, part):
+    project.write("api.yaml", OPENAPI)
+    (order,) = imported(f"api.yaml#{part}").values()
+    assert order.validate({"total": 1, "note": None, "buyer": None, "parent": {"buyer": {"name": "x"}}})
+    assert not any(map(order.validate, [{"total": 0}, {"buyer": {}}, {"parent": {"total": 0}}, {"nullable": None}]))
+    assert list(order.schema["$defs"]) == ["Buyer"]
+    assert findings(stipule) == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["api.yaml"], "api.yaml:16:"),
+        (["api.yaml#Ordr"], "did you mean 'Order'?"),
+        (["api.yaml", "--id", "x"], "--id names one contract"),
+        (["app.models:Ticket", "--id", "../x"], "cannot be an id"),
+        (["app.models:Tiket"], "did you mean 'Ticket'?"),
+        (["app.models:Opaque"], "pydantic 2 gives no JSON Schema"),
+        (["app.models:Ticket", "a/ticket.json"], "would both be schemas/ticket_v1.yaml"),
+        (["missing.json"], "missing.json is not a file"),
+        (["data.json"], "holds no JSON Schema"),
+        (["app.models"], "module:name"),
+        (["--check"], "records a source"),
+    ],
+)
+def test_a_refusal_says_why_and_writes_nothing(stipule, project, arguments, message):
+    project.write("api.yaml", OPENAPI)
+    project.write("a/ticket.json", json.dumps(ARGUMENTS))
+    project.write("data.json", '{"city": "Hanoi"}')
+    done = stipule("import", *arguments)
+    assert done.exit_code == 2
+    assert message in done.stderr
+    assert not (project.path / "schemas").exists()
+
+
+def test_a_contract_written_by_hand_is_never_replaced_unasked(stipule, project):
+    project.write("schemas/deep/ticket_v1.json", "{}")
+    assert stipule("import", "app.models:Ticket").exit_code == 2
+    assert project.read("schemas/deep/ticket_v1.json") == "{}"
