@@ -55,7 +55,7 @@ def sdk_steps(model):
             Message.model_validate,
             lambda response: anthropic_parse(output_format=model, response=response),
         ),
-        # The SDK does this while it builds the response, so its parsing is timed apart from that.
+        # This SDK parses while it builds the response. Only the parsing is timed, which favours it.
         "gemini": (
             "gemini",
             GenerateContentResponse.model_validate,

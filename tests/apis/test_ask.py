@@ -199,3 +199,10 @@ def test_misuse_is_caught_before_the_model_is_called(wire, options, words):
     with pytest.raises(UsageError, match=words):
         ask(wire, model, "Hi", **options)
     assert model.requests == []
+
+
+def test_a_turn_that_no_request_can_carry_is_not_sent_back(api, ticket):
+    wire = ticket.compile(TARGETS[api])
+    with serving(api, ScriptedModel('{"priority": "\ud800"}', GOOD, api=api, wire=wire)) as vendor:
+        answer = ask(wire, sdk_call(vendor, wire.request(api)), "Classify.")
+    assert [each.code for each in answer.attempts] == ["invalid_json", "ok"]

@@ -196,3 +196,10 @@ def test_a_script_that_runs_out_or_holds_no_turn_says_so():
         ScriptedModel("Hi", 7)
     with pytest.raises(UsageError, match="did you mean 'truncated'"):
         ScriptedModel(Stopped("truncate"))
+
+
+def test_a_turn_that_cannot_be_sent_back_ends_the_run_and_the_user_can_go_on(toolbox):
+    loop, _ = scripted(toolbox, [LOOKUP, Call("lookup", {"order": "\ud800"})])
+    run = loop.run("Go.", USER)
+    assert (run.code, [outcome.code for outcome in run.results]) == ("malformed", ["incomplete_reply"] * 2)
+    assert [message["role"] for message in run.followed_by("Hello?")] == ["user", "assistant", "user"]

@@ -13,8 +13,7 @@ from stipule.contracts.reading import Decoding, read_reply
 from stipule.contracts.wire import Wire
 from stipule.errors import UsageError, unknown_name
 from stipule.replies.apis.interface import Api, Fields, Reply, ToolOutput
-from stipule.replies.apis.known import read_response, usual_apis
-from stipule.replies.apis.objects import fields_of
+from stipule.replies.apis.known import read_response, turn_to_replay, usual_apis
 from stipule.replies.result import Code, Result
 
 DEFAULT_RETRIES = 2
@@ -86,7 +85,8 @@ class _Asking:
             raise UsageError("write `ask(wire, call, messages)`: a wire or contract, your function, and what it sends")
         for name in options.keys() - Options.__optional_keys__:
             raise unknown_name("option", name, Options.__optional_keys__)
-        self._judge = wire if isinstance(wire, Wire) else Decoding(wire)
+        # Not the wire itself, whose quickest path does not keep a rejected value for `Defaults` to mend.
+        self._judge = Decoding(wire.contract, wire.compiled) if isinstance(wire, Wire) else Decoding(wire)
         self._call, self._options, self._settle = call, options, settle
         self._retries = options.get("retries", DEFAULT_RETRIES)
         if not isinstance(self._retries, int) or self._retries < 0:
@@ -161,9 +161,11 @@ def _repair_turn(api: Api, response: Any, reply: Reply, result: Result) -> list[
         # Half a call or unsigned reasoning cannot be sent back, and roles must still alternate.
         return [api.model_says(_DISCARDED_TURN), api.user_says(_ANSWER_AGAIN[reply.code])]
     feedback = result.feedback()
-    if reply.calls:
-        outputs = [ToolOutput(call.id, call.name, feedback, is_error=True) for call in reply.calls]
-        return [*api.turn(fields_of(response)), *api.results(outputs)]
-    if not reply.text.strip():
+    if reply.api is None:
+        turn = [api.model_says(reply.text.encode(errors="replace").decode())]
+    else:
+        turn = turn_to_replay(api, response) or []
+    if not turn or not (reply.calls or reply.text.strip()):
         return [api.model_says(_DISCARDED_TURN), api.user_says(feedback)]
-    return [*(api.turn(fields_of(response)) if reply.api else [api.model_says(reply.text)]), api.user_says(feedback)]
+    outputs = [ToolOutput(call.id, call.name, feedback, is_error=True) for call in reply.calls]
+    return [*turn, *(api.results(outputs) if outputs else [api.user_says(feedback)])]

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from stipule.contracts.contract import Contract
     from stipule.vendors.compile.compiler import Compiled
 
+_OK, _TOOL = Code.OK, Kind.TOOL  # Looking up an enum member is slow on Python 3.11.
 _CALL_AGAIN = "Call the tool again, with all of its arguments corrected."
 
 
@@ -49,6 +50,8 @@ class Judge(Protocol):
     @property
     def reader(self) -> Reader: ...
 
+    def parse(self, text: str | bytes | None, *, lenient: bool = False) -> Result: ...
+
 
 class Decoding:
     """A judge that undoes what compiling did, if anything, before it applies the contract."""
@@ -58,6 +61,9 @@ class Decoding:
         self.id, self.name, self.kind = contract.id, contract.name, contract.kind
         self._codec = compiled if compiled and compiled.rewrites_values else None
         self.reader = Reader(contract.id, self._check, compiled.schema if compiled else contract.model.normal)
+
+    def parse(self, text: str | bytes | None, *, lenient: bool = False) -> Result:
+        return self.reader.read(text, lenient=lenient)
 
     def _check(self, sent: Json) -> Result:
         codec = self._codec
@@ -77,15 +83,15 @@ class Decoding:
 
 def read_reply(reply: Reply, judge: Judge, lenient: bool = False) -> Result:
     """The verdict on the answer in a reply. For a tool contract that is the one call of it."""
-    if reply.code is not Code.OK:
+    if reply.code is not _OK:
         return Result.failure(reply.code, reply.message, contract=judge.id)
-    if judge.kind is Kind.TOOL:
+    if judge.kind is _TOOL:
         return _only_call(reply, judge)
     if reply.calls:
         return Result.failure(Code.PENDING, "the model called a tool, and has not answered yet", contract=judge.id)
     if reply.values:
         return judge.reader.read_value(reply.values[0])
-    return judge.reader.read(reply.text, lenient=lenient)
+    return judge.parse(reply.text, lenient=lenient)
 
 
 def read_arguments(arguments: object, judge: Judge, *, as_text: bool) -> Result:

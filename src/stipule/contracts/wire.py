@@ -37,25 +37,25 @@ class Wire(Decoding):
         if contract.kind is Kind.TOOL:
             _check_tool_name(contract, self.profile)
         try:
-            self._compiled = compiled or compile_schema(contract.model, self.profile, contract.kind)
+            self.compiled = compiled or compile_schema(contract.model, self.profile, contract.kind)
         except CompileError as error:
             raise CompileError(*(replace(finding, contract=contract.id) for finding in error.findings)) from None
-        self.schema = self._compiled.schema
+        self.schema = self.compiled.schema
         """What the vendor is sent. It is shared: never change it in place."""
-        super().__init__(contract, self._compiled)
+        super().__init__(contract, self.compiled)
 
     @cached_property
     def losses(self) -> list[Finding]:
         """What the vendor will not enforce. Reading a reply still does."""
-        return [replace(loss, contract=self.id) for loss in self._compiled.losses]
+        return [replace(loss, contract=self.id) for loss in self.compiled.losses]
 
     def encode(self, value: Json) -> Json:
         """A value of the contract as the model would write it, for examples in a prompt. Raises EncodeError."""
-        return self._compiled.encode(value)
+        return self.compiled.encode(value)
 
     def decode(self, value: Json) -> Json:
         """Undoes what compiling did, and checks nothing else: `validate` does both. Raises DecodeError."""
-        return self._compiled.decode(value)
+        return self.compiled.decode(value)
 
     def request(self, api: str | None = None, *, force: bool = False, http: bool = False) -> Fields:
         """Keyword arguments for the official SDK's call, or with `http` the same as part of a raw body.
@@ -74,9 +74,11 @@ class Wire(Decoding):
         """The verdict on a vendor's response, given as a dict or as its SDK's object."""
         return read_reply(read_response(response, api), self, lenient)
 
-    def parse(self, text: str | bytes, *, lenient: bool = False) -> Result:
+    def parse(self, text: str | bytes | None, *, lenient: bool = False) -> Result:
         """`Contract.parse`, for text that was written to `schema`."""
-        return self.reader.read(text, lenient=lenient)
+        if self._codec:
+            return self.reader.read(text, lenient=lenient)
+        return self.contract.parse(text, lenient=lenient)
 
     def validate(self, value: object) -> Result:
         """`Contract.validate`, for a value that was written to `schema`."""

@@ -136,7 +136,7 @@ def _bedrock(turn: _Turn) -> Fields:
 
 
 def _mcp(turn: _Turn) -> Fields:
-    if len(turn.calls) > 1 or (turn.calls and turn.reason != "complete"):
+    if len(turn.calls) > 1 or (turn.calls and turn.reason != "toolUse"):
         raise UsageError("an MCP request holds one call and no stop reason: give each call a turn of its own")
     if turn.calls:
         call_id, name, arguments = turn.calls[0]
@@ -145,6 +145,13 @@ def _mcp(turn: _Turn) -> Fields:
             "id": call_id,
             "method": "tools/call",
             "params": {"name": name, "arguments": arguments},
+        }
+    if turn.reason not in ("complete", "input_required"):
+        return {
+            "role": "assistant",
+            "content": {"type": "text", "text": turn.text},
+            "model": MODEL,
+            "stopReason": turn.reason,
         }
     return {"resultType": turn.reason, "content": [{"type": "text", "text": turn.text}], "isError": False}
 

@@ -10,8 +10,7 @@ from stipule.contracts.conversation import Conversation
 from stipule.contracts.toolset import ToolCall, ToolsetWire
 from stipule.errors import UsageError
 from stipule.replies.apis.interface import ToolOutput
-from stipule.replies.apis.known import api_named, read_response, usual_apis
-from stipule.replies.apis.objects import fields_of
+from stipule.replies.apis.known import api_named, read_response, turn_to_replay, usual_apis
 from stipule.replies.result import Code
 from stipule.tools.binding import positive
 from stipule.tools.caller import Caller
@@ -120,17 +119,20 @@ class _Turns:
     async def _take_turn(self) -> Run | None:
         """Acts on the latest response. None means that the model is to be called again."""
         reply = read_response(self._response)
-        calls = self._loop.tools.calls_in(reply)
         api = self._api = reply.api or self._api
         self._model = reply.model if isinstance(reply.model, str) else None
         is_interrupted = reply.code is Code.PENDING and reply.reason in api.resent_to_go_on and not reply.calls
-        if reply.code is not Code.OK and not is_interrupted:
-            self._results += await self._run_all(calls if reply.calls else [])  # Each is refused, and audited.
-            return self._end(RunStatus.BAD_REPLY, code=reply.code)
-        if is_interrupted or calls or reply.text.strip():
-            self._conversation.add(api, api.turn(fields_of(self._response)))
+        if is_interrupted or (reply.code is Code.OK and (reply.calls or reply.text.strip())):
+            if turn := turn_to_replay(api, self._response):
+                self._conversation.add(api, turn)
+            else:
+                reply.code, is_interrupted = Code.MALFORMED, False
         if is_interrupted:
             return None
+        calls = self._loop.tools.calls_in(reply)
+        if reply.code is not Code.OK:
+            self._results += await self._run_all(calls if reply.calls else [])  # Each is refused, and audited.
+            return self._end(RunStatus.BAD_REPLY, code=reply.code)
         if not calls:
             return self._end(RunStatus.DONE, text=reply.text)
         outcomes = await self._run_all(calls)

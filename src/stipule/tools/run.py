@@ -71,7 +71,8 @@ class Run:
             raise UsageError("a paused run has calls with no result: resume it first, with `confirm=False` to move on")
         conversation = Conversation(self.messages, ())
         api = api_named(self.api)
-        conversation.add(api, [api.user_says(text)])
+        unanswered = [] if self.text.strip() else [api.model_says("(No reply was given.)")]  # Roles must alternate.
+        conversation.add(api, [*unanswered, api.user_says(text)])
         return conversation.messages
 
     def to_json(self) -> str:

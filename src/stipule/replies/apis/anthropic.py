@@ -41,9 +41,14 @@ class Anthropic(Api):
         request["tool_choice"] = {"type": "tool", "name": name} if name else {"type": "any"}
 
     def recognises(self, response: Fields) -> bool:
-        return "content" in response and (response.get("type") == "message" or "stop_reason" in response)
+        return "stop_reason" in response or (response.get("type") == "message" and "content" in response)
 
-    def read(self, response: Fields) -> Reply:
+    def read_stop(self, response: Fields) -> Reply:
+        reason = response["stop_reason"]
+        # It is null while a stream is under way, and stays so if the stream breaks.
+        return Reply(Code.PENDING) if reason is None else self.stopped_for(reason)
+
+    def read_content(self, response: Fields, reply: Reply) -> None:
         texts, calls = [], []
         for block in map(fields_of, response["content"]):
             kind = block["type"]
@@ -53,10 +58,7 @@ class Anthropic(Api):
                 calls.append(RawCall(block["id"], block["name"], block["input"]))
             elif kind.endswith("_tool_result"):
                 texts.clear()  # What came before a server tool ran was commentary.
-        reason = response.get("stop_reason")
-        # It is null while a stream is under way, and stays so if the stream breaks.
-        code = Code.PENDING if reason is None and "stop_reason" in response else self.classify(reason)
-        return Reply(code, reason, "".join(texts), calls, model=response.get("model"))
+        reply.text, reply.calls = "".join(texts), calls
 
     def turn(self, response: Fields) -> list[Fields]:
         blocks = map(replayed, response["content"])

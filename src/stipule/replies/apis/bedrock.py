@@ -42,12 +42,12 @@ class Bedrock(Api):
     def recognises(self, response: Fields) -> bool:
         return isinstance(response.get("output"), dict) or ("stopReason" in response and "content" not in response)
 
-    def read(self, response: Fields) -> Reply:
-        reason = response.get("stopReason")
-        code = self.classify(reason)
-        message = response["output"]["message"] if code is Code.OK else response.get("output", {}).get("message", {})
+    def read_stop(self, response: Fields) -> Reply:
+        return self.stopped_for(response.get("stopReason"))
+
+    def read_content(self, response: Fields, reply: Reply) -> None:
         texts, calls = [], []
-        for block in message.get("content", ()):
+        for block in response["output"]["message"]["content"]:
             if "text" in block:
                 texts.append(block["text"])
             elif "citationsContent" in block:
@@ -56,7 +56,7 @@ class Bedrock(Api):
                 calls.append(RawCall(call["toolUseId"], call["name"], call["input"]))
             elif "toolResult" in block:
                 texts.clear()  # What came before a server tool ran was commentary.
-        return Reply(code, reason, "".join(texts), calls)
+        reply.text, reply.calls = "".join(texts), calls
 
     def turn(self, response: Fields) -> list[Fields]:
         blocks = as_sent(response["output"]["message"]["content"])

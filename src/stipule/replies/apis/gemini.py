@@ -79,35 +79,32 @@ class Gemini(Api):
     def recognises(self, response: Fields) -> bool:
         return "candidates" in response or "promptFeedback" in response or "prompt_feedback" in response
 
-    def read(self, response: Fields) -> Reply:
-        model = either(response, "modelVersion", "model_version")
-        feedback = fields_of(either(response, "promptFeedback", "prompt_feedback"))
-        if blocked := either(feedback, "blockReason", "block_reason"):
-            return Reply(Code.BLOCKED, getattr(blocked, "value", blocked), model=model)
-        candidate = fields_of(response["candidates"][0])
-        reason = either(candidate, "finishReason", "finish_reason")
-        reason = getattr(reason, "value", reason)
-        code = self.classify(reason)
+    def read_stop(self, response: Fields) -> Reply:
+        feedback = either(response, "promptFeedback", "prompt_feedback")
+        if feedback and (blocked := either(fields_of(feedback), "blockReason", "block_reason")):
+            return Reply(Code.BLOCKED, _word(blocked))
+        return self.stopped_for(_word(either(fields_of(response["candidates"][0]), "finishReason", "finish_reason")))
+
+    def read_content(self, response: Fields, reply: Reply) -> None:
+        reply.model = either(response, "modelVersion", "model_version")
         texts, calls = [], []
-        for part in map(fields_of, fields_of(candidate.get("content")).get("parts") or ()):
-            if part.get("thought"):
-                continue
+        for part in map(fields_of, _parts(response)):
+            if text := part.get("text"):
+                if not part.get("thought"):
+                    texts.append(text)
+            elif either(part, "codeExecutionResult", "code_execution_result"):
+                texts.clear()  # What came before a server tool ran was commentary.
             if (held := either(part, "functionCall", "function_call")) is not None:
                 call = fields_of(held)
                 arguments = call.get("args")  # Left out when there are none.
                 calls.append(RawCall(call.get("id"), call["name"], {} if arguments is None else arguments))
                 in_pieces = either(call, "willContinue", "will_continue") or either(call, "partialArgs", "partial_args")
-                if in_pieces and code is Code.OK:
-                    code, reason = Code.TRUNCATED, "partialArgs"
-            elif text := part.get("text"):
-                texts.append(text)
-            elif either(part, "codeExecutionResult", "code_execution_result"):
-                texts.clear()  # What came before a server tool ran was commentary.
-        return Reply(code, reason, "".join(texts), calls, model=model)
+                if in_pieces and reply.code is Code.OK:
+                    reply.code, reply.reason = Code.TRUNCATED, "partialArgs"
+        reply.text, reply.calls = "".join(texts), calls
 
     def turn(self, response: Fields) -> list[Fields]:
-        parts = fields_of(fields_of(response["candidates"][0])["content"])["parts"]
-        return [{"role": "model", "parts": [replayed(part) for part in parts]}]
+        return [{"role": "model", "parts": [replayed(part) for part in _parts(response)]}]
 
     def results(self, outputs: Sequence[ToolOutput]) -> list[Fields]:
         return [{"role": "user", "parts": [{"functionResponse": _function_response(each)} for each in outputs]}]
@@ -117,6 +114,16 @@ class Gemini(Api):
 
     def model_says(self, text: str) -> Fields:
         return {"role": "model", "parts": [{"text": text}]}
+
+
+def _parts(response: Fields) -> Sequence[Any]:
+    """There are none when thinking used up the limit."""
+    return fields_of(fields_of(response["candidates"][0]).get("content")).get("parts") or ()
+
+
+def _word(reason: object) -> object:
+    """The SDK's enums are strings too, but print as enums."""
+    return str.__str__(reason) if isinstance(reason, str) else reason
 
 
 def _function_response(output: ToolOutput) -> Fields:

@@ -58,28 +58,29 @@ class GeminiInteractions(Api):
     def recognises(self, response: Fields) -> bool:
         return "steps" in response or ("status" in response and ("errors" in response or "id" in response))
 
-    def read(self, response: Fields) -> Reply:
-        texts: list[str] = []
-        calls, errors = [], list(response.get("errors") or ())
+    def read_stop(self, response: Fields) -> Reply:
+        reply = self.stopped_for(response.get("status"))
+        if errors := response.get("errors"):
+            names = [_error_name(fields_of(error).get("code")) for error in errors]
+            known = [each for each in names if each in _BLOCKED] or [each for each in names if each in _MALFORMED]
+            if known:
+                return self.stopped_for(known[0])
+            if reply.code in (Code.OK, Code.FAILED):
+                return Reply(Code.FAILED, names[0])
+        return reply
+
+    def read_content(self, response: Fields, reply: Reply) -> None:
+        calls = []
         for step in _latest_turn(response):
-            kind = step["type"]
-            if kind == "model_output":
-                parts = map(fields_of, step.get("content") or ())
-                texts = [part["text"] for part in parts if part["type"] == "text"]
-                errors += [step["error"]] if step.get("error") else []
-            elif kind == "function_call":
+            if step["type"] == "function_call":
                 calls.append(RawCall(step["id"], step["name"], step["arguments"]))
-        reason = response.get("status")
-        code = self.classify(reason)
-        if errors:
-            reasons = [_error_name(fields_of(error).get("code")) for error in errors]
-            known = [each for each in reasons if each in _BLOCKED] or [each for each in reasons if each in _MALFORMED]
-            if known or code in (Code.OK, Code.FAILED):
-                reason = (known or reasons)[0]
-                code = ERROR_CODES.get(reason, Code.FAILED)
-        elif code is Code.OK and response.get("steps") is None:
-            return Reply(Code.FAILED, reason, problem="the response holds neither `steps` nor `output`")
-        return Reply(code, reason, "".join(texts), calls, model=response.get("model"))
+            elif step["type"] == "model_output":
+                parts = map(fields_of, step.get("content") or ())
+                reply.text = "".join([part["text"] for part in parts if part["type"] == "text"])
+                if step.get("error") and reply.code in (Code.OK, Code.FAILED):
+                    reply.reason = _error_name(fields_of(step["error"]).get("code"))
+                    reply.code = ERROR_CODES.get(reply.reason, Code.FAILED)
+        reply.calls = calls
 
     def turn(self, response: Fields) -> list[Fields]:
         steps = response["steps"]
@@ -113,7 +114,7 @@ class GeminiInteractions(Api):
 def _latest_turn(response: Fields) -> list[Fields]:
     """A stored interaction also lists its input, whose calls were answered already."""
     turn: list[Fields] = []
-    for step in map(fields_of, response.get("steps") or ()):
+    for step in map(fields_of, response["steps"]):
         step = step["raw"] if step.get("is_unknown") else step  # The SDK's wrapper for what it cannot read.
         if step["type"] in ("user_input", "function_result"):
             turn.clear()

@@ -125,8 +125,12 @@ class Api(ABC):
         """Whether a response has this API's shape."""
 
     @abstractmethod
-    def read(self, response: Fields) -> Reply:
-        """May raise AttributeError, LookupError or TypeError where the shape is broken."""
+    def read_stop(self, response: Fields) -> Reply:
+        """How the reply ended. Like `read_content`, it may trip over a broken shape: the caller expects that."""
+
+    @abstractmethod
+    def read_content(self, response: Fields, reply: Reply) -> None:
+        """Adds the text and the calls, and lowers the code where they tell against it."""
 
     @abstractmethod
     def turn(self, response: Fields) -> list[Fields]:
@@ -146,8 +150,8 @@ class Api(ABC):
         """The caller's opening messages, in a form that turns can be added to."""
         return list(messages)
 
-    def classify(self, reason: object) -> Code:
-        return self.stops.get(reason, Code.FAILED) if reason else Code.FAILED
+    def stopped_for(self, reason: object) -> Reply:
+        return Reply(self.stops.get(reason, Code.FAILED), reason)
 
     def __repr__(self) -> str:
         return f"<API {self.name}>"

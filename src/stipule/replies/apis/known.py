@@ -1,5 +1,6 @@
 """The APIs by name, and reading a response from any of them."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,15 +21,16 @@ APIS: dict[str, Api] = {
     for api in (
         OpenAIChat(),
         openai_responses.OpenAIResponses(),
-        Anthropic(),
         Gemini(),
+        Mcp(),
+        Anthropic(),
         Bedrock(),
         gemini_interactions.GeminiInteractions(),
-        Mcp(),
     )
 }
 _ERROR_CODES = openai_responses.ERROR_CODES | gemini_interactions.ERROR_CODES | {"content_filter": Code.BLOCKED}
 _BROKEN_SHAPE = (AttributeError, LookupError, TypeError)
+_UNKNOWN_SHAPE = f"this is not a whole response of any known API ({', '.join(APIS)})"
 
 
 def api_named(name: str) -> Api:
@@ -58,15 +60,39 @@ def read_response(response: object, api_name: str | None = None) -> Reply:
     api = api_named(api_name) if api_name else api_of(fields)
     if api is None:
         return read_error(fields["error"]) if fields.get("error") else Reply(Code.FAILED, problem=_UNKNOWN_SHAPE)
+    reply = None
     try:
-        reply = api.read(fields)
-        if reply.code is Code.OK:
-            _check_whole(reply, api, fields)
+        reply = api.read_stop(fields)
+        reply.model = fields.get("model")
+        api.read_content(fields, reply)
+        is_whole = not reply.calls or all(isinstance(call.name, str) for call in reply.calls)
     except _BROKEN_SHAPE:
-        broken = Reply(Code.FAILED, problem=f"this is not a whole {api.name} response: a part is missing or misshapen")
-        reply = read_error(fields["error"]) if fields.get("error") else broken
+        is_whole = False
+    if reply is None or reply.code is Code.OK:
+        if error := fields.get("error"):
+            reply = read_error(error)
+        elif reply is None or not is_whole:
+            reply = Reply(
+                Code.FAILED, problem=f"this is not a whole {api.name} response: a part is missing or misshapen"
+            )
+        elif not reply.calls and reply.reason in api.promising_calls:
+            reply.code, reply.problem = Code.MALFORMED, "the reply stopped to call a tool, but holds no call"
+    elif not is_whole:
+        reply.calls = ()  # The stop reason stands: it explains what is missing.
     reply.api = api
     return reply
+
+
+def turn_to_replay(api: Api, response: object) -> list[Fields] | None:
+    """None if the model wrote what no request can carry, such as a lone surrogate or endless nesting."""
+    try:
+        turn = api.turn(fields_of(response))
+        json.dumps(turn, ensure_ascii=False, allow_nan=False, default=repr).encode()
+    except UsageError:
+        raise
+    except (*_BROKEN_SHAPE, ValueError, RecursionError):
+        return None
+    return turn
 
 
 def read_error(error: Any) -> Reply:
@@ -75,20 +101,6 @@ def read_error(error: Any) -> Reply:
     names = (fields.get(key) for key in ("code", "errorCode", "type", "status"))
     reason = next((str(name) for name in names if name), "error")
     return Reply(_ERROR_CODES.get(reason, Code.FAILED), reason)
-
-
-def _check_whole(reply: Reply, api: Api, fields: Fields) -> None:
-    """Catches a reply whose stop reason is good and whose other parts say otherwise."""
-    if fields.get("error"):
-        raise LookupError("error")
-    for call in reply.calls:
-        if not isinstance(call.name, str):
-            raise TypeError("name")
-    if not reply.calls and reply.reason in api.promising_calls:
-        reply.code, reply.problem = Code.MALFORMED, "the reply stopped to call a tool, but holds no call"
-
-
-_UNKNOWN_SHAPE = f"this is not a whole response of any known API ({', '.join(APIS)})"
 
 
 def _not_a_response(response: object) -> str:

@@ -1,4 +1,4 @@
-"""The Model Context Protocol: `tools/list` entries, `tools/call` requests and their results."""
+"""The Model Context Protocol: `tools/list` entries, `tools/call` requests, their results, and sampling results."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
@@ -12,12 +12,14 @@ from stipule.replies.result import Code
 _MARKS = frozenset(
     {"jsonrpc", "resultType", "result_type", "isError", "is_error", "structuredContent", "structured_content"}
 )
+_SAMPLING_STOPS = {"endTurn": Code.OK, "toolUse": Code.OK, "maxTokens": Code.TRUNCATED, "stopSequence": Code.TRUNCATED}
 
 
 class Mcp(Api):
     name = "mcp"
     source = "mcp-types 2.4.1, revision 2026-07-28, 2027-01-02"
-    stops: ClassVar[Mapping[Any, Code]] = {"complete": Code.OK, "input_required": Code.PENDING}
+    stops: ClassVar[Mapping[Any, Code]] = {"complete": Code.OK, "input_required": Code.PENDING} | _SAMPLING_STOPS
+    promising_calls = frozenset({"toolUse"})
 
     def output_request(self, output: Declaration) -> Fields:
         return {"outputSchema": output.schema}
@@ -29,33 +31,47 @@ class Mcp(Api):
         raise UsageError("MCP cannot force a tool, since the client chooses: leave `force` out")
 
     def recognises(self, response: Fields) -> bool:
-        return not _MARKS.isdisjoint(response) or response.get("method") == "tools/call"
+        if not response.keys().isdisjoint(_MARKS) or response.get("method") == "tools/call":
+            return True
+        reason = either(response, "stopReason", "stop_reason")
+        return isinstance(reason, str) and reason in _SAMPLING_STOPS
 
-    def read(self, response: Fields) -> Reply:
+    def read_stop(self, response: Fields) -> Reply:
+        if response.get("method") == "tools/call":
+            return Reply(Code.OK, "tools/call")
+        if error := response.get("error"):
+            return Reply(Code.FAILED, fields_of(error).get("code") or "error")
+        result = _result(response)
+        if either(result, "isError", "is_error"):
+            return Reply(Code.FAILED, "isError")
+        if "role" in result:
+            return self.stopped_for(either(result, "stopReason", "stop_reason"))
+        return self.stopped_for(either(result, "resultType", "result_type") or "complete")
+
+    def read_content(self, response: Fields, reply: Reply) -> None:
         if response.get("method") == "tools/call":
             params = fields_of(response["params"])
             arguments = params.get("arguments")
-            call = RawCall(response.get("id"), params["name"], {} if arguments is None else arguments)
-            return Reply(Code.OK, "tools/call", calls=[call])
-        if error := response.get("error"):
-            return Reply(Code.FAILED, fields_of(error).get("code") or "error")
-        result = fields_of(response["result"]) if "jsonrpc" in response else response
-        if either(result, "isError", "is_error"):
-            return Reply(Code.FAILED, "isError")
-        reason = either(result, "resultType", "result_type") or "complete"
-        code = self.classify(reason)
-        if code is not Code.OK:
-            return Reply(code, reason)
+            reply.calls = [RawCall(response.get("id"), params["name"], {} if arguments is None else arguments)]
+            return
+        result = _result(response)
         if (value := either(result, "structuredContent", "structured_content")) is not None:
-            return Reply(code, reason, values=[value])
-        parts = map(fields_of, result["content"])
-        return Reply(code, reason, "\n".join([part["text"] for part in parts if part["type"] == "text"]))
+            reply.values = [value]
+            return
+        content = result["content"]
+        parts = list(map(fields_of, content if isinstance(content, list) else [content]))
+        reply.text = "\n".join([part["text"] for part in parts if part["type"] == "text"])
+        reply.calls = [RawCall(part["id"], part["name"], part["input"]) for part in parts if part["type"] == "tool_use"]
 
     def turn(self, response: Fields) -> list[Fields]:
         raise UsageError("MCP has no conversation to add a turn to: `call` must return a model's response")
 
     def results(self, outputs: Sequence[ToolOutput]) -> list[Fields]:
         return [{"jsonrpc": "2.0", "id": each.call_id, "result": _call_result(each)} for each in outputs]
+
+
+def _result(response: Fields) -> Fields:
+    return fields_of(response["result"]) if "jsonrpc" in response else response
 
 
 def _call_result(output: ToolOutput) -> Fields:

@@ -42,24 +42,25 @@ class OpenAIChat(Api):
     def recognises(self, response: Fields) -> bool:
         return "choices" in response
 
-    def read(self, response: Fields) -> Reply:
-        choice = fields_of(response["choices"][0])
-        reason = choice.get("finish_reason")
-        code = self.classify(reason)
+    def read_stop(self, response: Fields) -> Reply:
+        return self.stopped_for(fields_of(response["choices"][0]).get("finish_reason"))
+
+    def read_content(self, response: Fields, reply: Reply) -> None:
         # A stream's last chunk has a stop reason and no message, and must not pass for an empty reply.
-        message = fields_of(choice["message"] if code is Code.OK else choice.get("message"))
+        message = fields_of(fields_of(response["choices"][0])["message"])
         content = message.get("content") or ""
         refused = message.get("refusal")
         if not isinstance(content, str):
             parts = list(map(fields_of, content))
             refused = refused or any(part["type"] == "refusal" for part in parts)
             content = "".join([part["text"] for part in parts if part["type"] == "text"])
-        if refused and code is not Code.BLOCKED:
-            code, reason = Code.REFUSAL, "refusal"
-        calls = [_call(fields_of(call)) for call in message.get("tool_calls") or ()]
-        if not calls and (lone := message.get("function_call")):
-            calls = [_call({"function": lone})]
-        return Reply(code, reason, content, calls, model=response.get("model"))
+        if refused and reply.code is not Code.BLOCKED:
+            reply.code, reply.reason = Code.REFUSAL, "refusal"
+        reply.text = content
+        if calls := message.get("tool_calls"):
+            reply.calls = [_call(fields_of(call)) for call in calls]
+        elif lone := message.get("function_call"):
+            reply.calls = [_call({"function": lone})]
 
     def turn(self, response: Fields) -> list[Fields]:
         # Unknown fields stay: some servers demand their `reasoning_content` or signatures back.

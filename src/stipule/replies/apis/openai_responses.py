@@ -78,13 +78,24 @@ class OpenAIResponses(Api):
         request["tool_choice"] = {"type": "function", "name": name} if name else "required"
 
     def recognises(self, response: Fields) -> bool:
-        return response.get("object") == "response" or isinstance(response.get("output"), list)
+        return (
+            "incomplete_details" in response
+            or response.get("object") == "response"
+            or isinstance(response.get("output"), list)
+        )
 
-    def read(self, response: Fields) -> Reply:
-        reply = Reply(*self._stop(response), model=response.get("model"))
+    def read_stop(self, response: Fields) -> Reply:
+        if error := response.get("error"):
+            code = fields_of(error).get("code") or "error"
+            return Reply(ERROR_CODES.get(code, Code.FAILED), code)
+        if reason := fields_of(response.get("incomplete_details")).get("reason"):
+            return Reply(INCOMPLETE_REASONS.get(reason, Code.FAILED), reason)
+        return self.stopped_for(response.get("status"))
+
+    def read_content(self, response: Fields, reply: Reply) -> None:
         messages, calls = [], []
         unfinished = refused = waiting = None
-        for item in map(fields_of, response.get("output") or ()):
+        for item in map(fields_of, response["output"]):
             kind = item.get("type")
             if kind == "message":
                 parts = list(map(fields_of, item["content"]))
@@ -109,16 +120,6 @@ class OpenAIResponses(Api):
             reply.code, reply.reason = Code.TRUNCATED, unfinished
         elif reply.code is Code.OK and waiting and not calls:
             reply.code, reply.reason = Code.PENDING, waiting
-        return reply
-
-    def _stop(self, response: Fields) -> tuple[Code, object]:
-        if error := response.get("error"):
-            code = fields_of(error).get("code") or "error"
-            return ERROR_CODES.get(code, Code.FAILED), code
-        status = response.get("status")
-        if reason := fields_of(response.get("incomplete_details")).get("reason"):
-            return INCOMPLETE_REASONS.get(reason, Code.FAILED), reason
-        return self.classify(status), status
 
     def turn(self, response: Fields) -> list[Fields]:
         return [replayed(item) for item in response["output"]]
