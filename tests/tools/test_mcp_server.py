@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import signal
 import subprocess
 import sys
 
@@ -177,6 +178,17 @@ def test_the_example_over_stdio(repository, tmp_path):
     assert "Example Street" not in results[0].model_dump_json()
     assert [each.structured_content["refundId"] for each in refunds] == ["R000001"] * 2
     assert list(scratch.iterdir()) == []
+
+
+def test_prints_stay_off_stdout_and_ctrl_c_ends_the_server(project, repository):
+    project.write("noisy.py", "print('loading')\nfrom examples.support.app import toolbox")
+    options = {"cwd": project.path, "env": {"PYTHONPATH": str(repository.path)}, "text": True}
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*SERVE, "noisy:toolbox"], **options, **pipes) as server:
+        print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"}), file=server.stdin, flush=True)
+        assert json.loads(server.stdout.readline())["id"] == 1
+        server.send_signal(signal.SIGINT)
+        assert (server.wait(30), server.stderr.read()) == (130, "loading\ninterrupted\n")
 
 
 HTTP_APP = """

@@ -88,6 +88,12 @@ def test_a_snapshot_saved_with_other_line_ends_is_unchanged(project, snapshot):
     assert snapshot([listed("find")], "--check").exit_code == 0
 
 
+def test_another_order_of_keys_is_no_drift(snapshot):
+    tool = listed("find")
+    snapshot([tool])
+    assert snapshot([tool | {"inputSchema": dict(reversed(tool["inputSchema"].items()))}], "--check").exit_code == 0
+
+
 def test_other_files_are_never_replaced_or_removed(project, snapshot):
     project.write("schemas/shop/shop_mine.yaml", "type: object\n")
     assert snapshot([listed("find")], "--force").exit_code == 0

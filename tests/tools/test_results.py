@@ -146,6 +146,8 @@ PAYMENT = {"kind": "card", "last4": "4242", "number": "4242 4242"}
     [
         (A, {"a": 1, "b": 2}, {"a": 1}),
         ({"type": "object"}, {"a": {"b": 2}}, {"a": {"b": 2}}),
+        ({"properties": {}}, {"a": 1}, {}),
+        ({"properties": {"map": {"properties": {}}}}, {"map": {"a": 1}}, {"map": {"a": 1}}),
         ({"additionalProperties": False}, {"a": 1}, {}),
         ({"properties": {"a": False}, "additionalProperties": True}, {"a": 1, "b": 2}, {"b": 2}),
         ({"additionalProperties": A}, {"x": {"a": 1, "b": 2}}, {"x": {"a": 1}}),

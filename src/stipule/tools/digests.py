@@ -8,6 +8,8 @@ from stipule.schema.walk import Json
 
 def canonical(value: Json) -> bytes:
     """Key order does not count, and 15.0 is 15."""
+    if isinstance(value, str):
+        return json.dumps(value).encode()
     return json.dumps(json.loads(json.dumps(value), parse_float=_number), sort_keys=True).encode()
 
 

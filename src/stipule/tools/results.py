@@ -8,6 +8,8 @@ from enum import Enum
 from typing import Any
 from uuid import UUID
 
+import jiter
+
 from stipule.contracts.contract import Contract
 from stipule.replies.result import ReplyError
 from stipule.schema.walk import Json
@@ -24,7 +26,7 @@ class ResultShape:
     def fit(self, returned: object) -> Json:
         """A plain copy, cut down, validated and within the cap. Raises Stop."""
         try:
-            value = json.loads(json.dumps(returned, default=_plain))
+            value = jiter.from_json(json.dumps(returned, default=_plain).encode())
             if self._trimmer:
                 value = self._trimmer.trim(value)[0]
             size = len(json_text(value).encode())

@@ -49,7 +49,7 @@ class BlockingRunner:
         raise AssertionError("a step waited without its runner")
 
     async def call(self, function: Callable[..., Any], arguments: tuple[Any, ...], timeout: float) -> Any:
-        job = _in_thread(function, arguments, timeout, asyncio.run)
+        job = in_thread(function, arguments, lambda work: asyncio.run(_bounded(work, timeout)))
         try:
             job.exception(timeout)
         except TimeoutError:
@@ -70,13 +70,13 @@ class AsyncRunner:
     async def call(self, function: Callable[..., Any], arguments: tuple[Any, ...], timeout: float) -> Any:
         loop = asyncio.get_running_loop()
 
-        def on_loop(work: Coroutine[Any, Any, Any]) -> Future[Any]:
-            return asyncio.run_coroutine_threadsafe(work, loop)
+        def on_loop(work: Awaitable[Any]) -> Future[Any]:
+            return asyncio.run_coroutine_threadsafe(_bounded(work, timeout), loop)
 
         if inspect.iscoroutinefunction(function):
-            job = on_loop(_bounded(function(*arguments), timeout))
+            job = on_loop(function(*arguments))
         else:
-            job = _in_thread(function, arguments, timeout, lambda work: on_loop(work).result())
+            job = in_thread(function, arguments, lambda work: on_loop(work).result())
         ended = asyncio.Event()
 
         def wake(_: object) -> None:
@@ -114,20 +114,18 @@ async def finish_shielded() -> None:
     await asyncio.gather(*(task for task in list(_SHIELDED) if task.get_loop() is loop), return_exceptions=True)
 
 
-def _in_thread(
-    function: Callable[..., Any],
-    arguments: tuple[Any, ...],
-    timeout: float,
-    finish: Callable[[Coroutine[Any, Any, Any]], Any],
-) -> Future[Any]:
-    """A daemon thread of its own: a stuck function then holds up neither a pool nor the process's exit."""
+def in_thread(function: Callable[..., Any], arguments: tuple[Any, ...], finish: Callable[[Any], Any]) -> Future[Any]:
+    """A daemon thread of its own: a stuck function then holds up neither a pool nor the process's exit.
+
+    If the function gives an awaitable, `finish` gets it and gives its result.
+    """
     job: Future[Any] = Future()
     job.set_running_or_notify_cancel()
 
     def work() -> None:
         try:
             result = function(*arguments)
-            job.set_result(finish(_bounded(result, timeout)) if inspect.isawaitable(result) else result)
+            job.set_result(finish(result) if inspect.isawaitable(result) else result)
         except Exception as error:
             job.set_exception(error)
         except BaseException as error:

@@ -12,7 +12,7 @@ Path = tuple[str | int, ...]
 
 _EXTRAS = ("additionalProperties", "unevaluatedProperties")
 _CLOSED = "x-closed"
-_ABOUT_KEYS = frozenset({"properties", "patternProperties", _CLOSED, *_EXTRAS})
+_ABOUT_KEYS = frozenset({"patternProperties", _CLOSED, *_EXTRAS})
 _NESTED = (dict, list)
 _MOST_KEPT = 10_000
 _ROOT = "urn:stipule:trimmed"
@@ -27,6 +27,9 @@ class Trimmer:
 
     def __init__(self, normal: JsonSchema) -> None:
         self._root = _opened(normal)
+        if isinstance(self._root, dict) and "properties" in self._root:
+            # Further in, generators write `properties: {}` for a free-form map. At the root it means "none".
+            self._root[_CLOSED] = True
         self._pointers = {id(node): pointer for pointer, node in walk(self._root)}
         self._validators: dict[int, Validator] = {}
         self._settled: dict[tuple[object, ...], _Place] = {}
@@ -98,7 +101,7 @@ class _Place:
         self._nodes = nodes
         self._longest_prefix = max((len(node.get("prefixItems", ())) for node in nodes), default=0)
         self._later_items = list(_item_schemas(nodes, self._longest_prefix))
-        self.speaks_of_keys = any(not _ABOUT_KEYS.isdisjoint(node) for node in nodes)
+        self.speaks_of_keys = any(node.get("properties") or not _ABOUT_KEYS.isdisjoint(node) for node in nodes)
         self.named: dict[str, list[JsonSchema]] = {}
         """What `of_key` gave for the keys that the schemas name. Other keys are data, and not remembered."""
 

@@ -1,6 +1,7 @@
 """Asking an MCP server for all of its tools."""
 
 import asyncio
+import logging
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
@@ -27,6 +28,8 @@ def list_tools(
     """`server` is one URL, or a command. The command sees only the SDK's safe variables, and those named."""
     if unset := [name for name in variables if name not in os.environ]:
         raise UsageError(f"the environment variable {unset[0].partition('=')[0]} is not set: --env takes only a name")
+    # The SDK logs each line that is not MCP with a traceback. The error below says what matters.
+    logging.getLogger("mcp").addHandler(logging.NullHandler())
     try:
         return asyncio.run(_fetch(server, headers, {name: os.environ[name] for name in variables}, timeout))
     except Exception as error:

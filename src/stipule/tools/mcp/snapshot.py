@@ -10,8 +10,9 @@ from stipule.contracts.contract import Contract
 from stipule.errors import ContractError, UsageError
 from stipule.files import write_file
 from stipule.schema.normal import OWN_KEY
+from stipule.schema.plain import ReadError
 from stipule.schema.walk import Node
-from stipule.schema.yaml_text import write_yaml
+from stipule.schema.yaml_text import read_yaml, write_yaml
 from stipule.tools.digests import digest
 
 _UNSAFE = re.compile(r"[^A-Za-z0-9_-]+")
@@ -58,11 +59,13 @@ def plan_snapshot(name: str, tools: Sequence[Node], folder: Path) -> Changes:
             changes.skipped[tool["name"]] = error.findings[0].message
             continue
         for contract_id, schema in contracts.items():
-            path, text = folder / f"{contract_id}.yaml", f"{mark}\n{write_yaml(schema)}"
+            path = folder / f"{contract_id}.yaml"
             if path.name not in before and (path.name in present or path.is_symlink()):
                 raise UsageError(f"{path} is not from this snapshot: move it away, or choose another name or folder")
-            if before.pop(path.name, None) != text:
-                (changes.changed if path.name in present else changes.added)[path] = text
+            if path.name not in before:
+                changes.added[path] = f"{mark}\n{write_yaml(schema)}"
+            elif not _says(before.pop(path.name), schema):
+                changes.changed[path] = f"{mark}\n{write_yaml(schema)}"
         earlier |= before
     changes.removed = sorted(folder / file for file in earlier)
     return changes
@@ -72,7 +75,15 @@ def _own_text(path: Path, mark: str) -> str | None:
     if path.is_symlink() or not path.is_file():
         return None
     text = path.read_text("utf-8-sig", errors="replace")
-    return text if text.startswith(mark) else None
+    return text if mark in text.splitlines() else None
+
+
+def _says(text: str, schema: Node) -> bool:
+    """A formatter's work on the file, or a server's new order of keys, is no drift."""
+    try:
+        return digest(read_yaml(text)) == digest(schema)
+    except ReadError:
+        return False
 
 
 def _ids(name: str, tools: Sequence[Node]) -> list[tuple[str, str]]:

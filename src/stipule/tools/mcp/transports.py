@@ -14,7 +14,7 @@ from mcp.server.stdio import stdio_server
 from mcp.server.transport_security import TransportSecuritySettings
 
 from stipule.errors import UsageError
-from stipule.tools.runners import finish_shielded
+from stipule.tools.runners import finish_shielded, in_thread
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 
@@ -26,7 +26,8 @@ def serve_stdio(server: Server[Any]) -> None:
                 await server.run(reader, writer, server.create_initialization_options())
                 await finish_shielded()
 
-    asyncio.run(serve())
+    # The SDK's read of stdin cannot be cancelled, so on the main thread it would hold up Ctrl-C until the next line.
+    in_thread(serve, (), asyncio.run).result()
 
 
 def serve_http(

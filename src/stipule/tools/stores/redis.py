@@ -48,7 +48,7 @@ class RedisStore:
         self.prefix = prefix
         self._lasting = f"{prefix}:lasting"
         self._swap = self.client.register_script(_SWAP)
-        self._faults = redis.RedisError, OSError
+        self._faults = redis.RedisError, OSError, TypeError  # The last is for an unknown option in the URL.
 
     def get(self, key: str) -> str | None:
         with self._reaching():

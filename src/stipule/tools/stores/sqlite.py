@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -29,6 +30,7 @@ class SQLiteStore:
             raise UsageError("a store must outlive its process: give the path of a file")
         self.path = Path(path).expanduser().absolute()
         self._made = False
+        self._turns: dict[int, threading.Lock] = {}
 
     def get(self, key: str) -> str | None:
         with self._connect() as database:
@@ -65,11 +67,18 @@ class SQLiteStore:
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
-        with self._open(create=not self._made) as database:
-            if not self._made:
-                database.executescript(_TABLE)
-                self._made = True
-            yield database
+        # Threads queue here, since SQLite waits for a lock by sleeping. A forked child gets a queue of its own.
+        turn = self._turns.setdefault(os.getpid(), threading.Lock())
+        if not turn.acquire(timeout=LOCK_WAIT_SECONDS):
+            raise StoreError(f"cannot use the store {self.path}: it has been busy for {LOCK_WAIT_SECONDS} s")
+        try:
+            with self._open(create=not self._made) as database:
+                if not self._made:
+                    database.executescript(_TABLE)
+                    self._made = True
+                yield database
+        finally:
+            turn.release()
 
     @contextmanager
     def _open(self, create: bool = False) -> Iterator[sqlite3.Connection]:
