@@ -25,7 +25,7 @@ class Fact(NamedTuple):
 
     @property
     def is_code(self) -> bool:
-        return self.label in ("path", "was", "replay", "fingerprint") or "witness" in self.label
+        return self.label.startswith(("path", "was", "replay", "waiver", "fingerprint")) or "witness" in self.label
 
     def __str__(self) -> str:
         return f"{self.label}: {self.text}"
@@ -62,7 +62,8 @@ class Fault(NamedTuple):
 
     def other_messages(self) -> list[Fact]:
         _, *others = self.messages().items()
-        return [Fact(part.label(len(self.contracts) > 1), message) for message, part in others]
+        labelled = ((part.label(len(self.contracts) > 1), message) for message, part in others)
+        return [Fact("also" if label in message else label, message) for label, message in labelled]
 
     def facts(self, *, fingerprints: bool = False) -> list[Fact]:
         """Details, help and fingerprints. One that holds for only some of the findings says which."""
@@ -74,7 +75,7 @@ class Fault(NamedTuple):
             fact if part == self else Fact(f"{fact.label} ({part.label(is_shared)})", fact.text)
             for fact, part in sorted(parts.items(), key=lambda item: item[0].label == "help")
         ]
-        if fingerprints:
+        if fingerprints and "waiver" not in self.first.details:
             listed = (f"{each.fingerprint} ({Fault([each]).label(is_shared)})" for each in self.findings)
             facts.append(Fact("fingerprint", ", ".join(listed)))
         return facts
@@ -130,6 +131,8 @@ def with_unique_ids(findings: Iterable[Finding]) -> Iterator[tuple[Finding, str]
 def _facts(finding: Finding, fingerprints: bool) -> Iterator[Fact]:
     for key in sorted(finding.details, key=lambda key: _ORDER.get(key, len(_ORDER))):
         value = finding.details[key]
+        if key == "path" and f"`{value}`" in finding.message:
+            continue
         if key.endswith("witness") or value not in (None, "", [], ()):  # null and "" are witnesses like any other.
             yield Fact(key.replace("_", " "), _spell(key, value))
     if finding.help:

@@ -15,7 +15,8 @@ MAX_SECTION_BYTES = 300_000
 """For each severity, which keeps the whole under the 1 MiB past which GitHub drops a job summary."""
 
 _MARKS = {Severity.ERROR: "❌", Severity.WARNING: "⚠️", Severity.NOTE: "✅", None: "✅"}
-_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=[\w+-]+:)|^[#+=-]|(?<=\d)[.)](?= |$)")
+_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=[\w+-]+:)|^[#+=-]")
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 # GitHub makes links, mentions and issue references of such words even when they are escaped, but not in code.
 _AS_CODE = re.compile(r"`([^`]+)`|(?<![^\s`])([^\s`]*?(?:://|www\.|@\w|#\d)[^\s`]*)")
 
@@ -37,7 +38,7 @@ def code(text: str) -> str:
 
 
 def _escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", html.escape(text, quote=False))
+    return _LIST_NUMBER.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", html.escape(text, quote=False)))
 
 
 def render_markdown(report: Report) -> str:
