@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from itertools import compress
 from typing import NamedTuple
 
 from stipule.replies.json5 import parse_json5, syntax_of
@@ -19,6 +20,7 @@ _FOOTNOTE_OR_EMPTY = re.compile(r"[\[{]\s*+[0-9]{0,3}\s*+[\]}]")
 _PLACEHOLDER = re.compile(r"\.\.\.|[…|<]|:\s*(?!(?i:true|false|null|none)\b)[A-Za-z]")
 _FENCE_MARK = re.compile(r"(?:```+|~~~+)[\w+-]*")
 _USUAL_MARKS = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "#": "//"})
+_STRIPPED = Stripped.BOM, Stripped.REASONING, Stripped.FENCE, Stripped.PROSE, Stripped.OTHER_JSON, Stripped.JSON5
 _WORDS = re.compile(r"\w+")
 
 
@@ -40,7 +42,7 @@ def find_answer(text: str, check: Callable[[Json], Result], outline: Outline) ->
         (each, None if each.fault else check(each.value)) for each in candidates if not outline.is_echo(each.value)
     ]
     valid = [(each, result) for each, result in judged if result]
-    if len(valid) > 1 and len({_spelling(result.value) for _, result in valid}) > 1:
+    if len(valid) > 1 and _differ([result.value for _, result in valid]):
         raise ScanError(Code.AMBIGUOUS, "the reply holds two different answers, and must hold one")
     answers = [(each, result) for each, result in valid if not _is_faint(text, each, outline)]
     faulty = [(each, result) for each, result in judged if not result and not _is_faint(text, each, outline)]
@@ -80,6 +82,10 @@ def _read(text: str, piece: Piece) -> _Candidate:
         except JsonError as error:
             fault = fault if error.flaw is Flaw.SYNTAX else error
     return _Candidate(piece, source, fault=fault)
+
+
+def _differ(values: list[Json]) -> bool:
+    return any(value != values[0] for value in values) or len(set(map(_spelling, values))) > 1
 
 
 def _spelling(value: Json) -> str:
@@ -139,17 +145,12 @@ def described(fault: JsonError, text: str = "", start: int = 0) -> tuple[Code, s
 
 
 def _stripped(text: str, found: Scan, answer: _Candidate) -> tuple[Stripped, ...]:
-    around, at = [], 0
-    for start, end, *_ in sorted([*found.pieces, *found.reasoning]):
-        around.append(text[at:start])
-        at = end
-    prose, fences = _FENCE_MARK.subn("", " ".join([*around, text[at:]]))
-    present = (
-        (Stripped.BOM, text.startswith("\ufeff")),
-        (Stripped.REASONING, found.reasoning),
-        (Stripped.FENCE, fences),
-        (Stripped.PROSE, prose.lstrip("\ufeff").strip()),
-        (Stripped.OTHER_JSON, len(found.pieces) > 1),
-        (Stripped.JSON5, answer.is_json5),
-    )
-    return tuple([kind for kind, seen in present if seen])
+    around, at = "", 0
+    for stretch in sorted([*found.pieces, *found.reasoning]) if found.reasoning else found.pieces:
+        around += text[at : stretch[0]] + " "
+        at = stretch[1]
+    around += text[at:]
+    prose, fences = _FENCE_MARK.subn("", around) if "```" in around or "~~~" in around else (around, 0)
+    has_bom, has_prose = text.startswith("\ufeff"), prose.lstrip("\ufeff").strip()
+    seen = has_bom, found.reasoning, fences, has_prose, len(found.pieces) > 1, answer.is_json5
+    return tuple(compress(_STRIPPED, seen))

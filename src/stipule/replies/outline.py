@@ -53,7 +53,7 @@ class Outline:
             if isinstance(each, list):
                 waiting += each
             elif isinstance(each, dict) and not self.is_echo(each):
-                shared = sum(_folded(key) in self.names and not self.is_echo(held) for key, held in each.items())
+                shared = len([key for key in each if _folded(key) in self.names and not self.is_echo(each[key])])
                 if shared > 1 or (shared and min(len(each), len(self.names)) <= 2):
                     return True
                 waiting += each.values()

@@ -165,4 +165,5 @@ def _is_member(text: str, start: int, end: int, open_strays: int) -> bool:
 def _is_quoted(text: str, start: int, end: int) -> bool:
     before = text[max(0, start - _LONGEST_QUOTATION) : start].rpartition("\n")[2]
     after = text[end : end + _LONGEST_QUOTATION].partition("\n")[0]
-    return '"' in after and (before.count('"') - before.count('\\"')) % 2 == 1
+    lead, quote, _ = before.replace('\\"', "").rpartition('"')
+    return bool(quote) and lead[-1:] in " \t>:=(`" and '"' in after

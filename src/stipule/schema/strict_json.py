@@ -1,6 +1,5 @@
 """The one strict reader of JSON from a model. Its errors say where the fault is, and never what stands there."""
 
-import re
 from collections.abc import Callable
 from enum import Enum, auto
 from functools import cache
@@ -13,8 +12,6 @@ from stipule.schema.walk import Json
 MAX_REPLY_BYTES = 16 * 1024 * 1024
 MAX_DEPTH = 200
 """The parser's own limit."""
-
-_FAULT = re.compile(r"(.*) at line (\d+) column (\d+)", re.DOTALL)
 
 
 class Flaw(Enum):
@@ -31,7 +28,6 @@ class JsonError(ValueError):
     """The text is not strict JSON. `str` gives the cause and the place."""
 
     def __init__(self, flaw: Flaw, cause: str, line: int = 0, column: int = 0) -> None:
-        super().__init__(flaw, cause, line, column)
         self.flaw, self.cause, self.line, self.column = flaw, cause, line, column
 
     def __str__(self) -> str:
@@ -68,12 +64,11 @@ def finite_check() -> Callable[[Json], bool]:
 
 
 def _reworded(message: str, data: bytes) -> JsonError:
-    found = _FAULT.fullmatch(message)
-    if found is None:
-        return JsonError(Flaw.SYNTAX, "the syntax is wrong")
-    cause, line, column = found[1], int(found[2]), int(found[3])
-    # The parser counts columns in bytes.
-    column = len(data.split(b"\n", line)[line - 1][:column].decode(errors="replace"))
+    cause, _, place = message.rpartition(" at line ")
+    row, _, offset = place.partition(" column ")
+    line, column = int(row), int(offset)
+    if not data.isascii():  # The parser counts columns in bytes.
+        column = len(data.split(b"\n", line)[line - 1][:column].decode(errors="replace"))
     if cause.startswith("Detected duplicate key"):
         return JsonError(*REPEATED_KEY, line, column)
     if cause.startswith("recursion limit"):
