@@ -26,8 +26,21 @@ def read_json(text: str) -> Json:
         at = len(data[:offset].decode(errors="ignore"))
         if "recursion limit" in cause:
             raise ReadError(*TOO_DEEP, at, LIMIT_EXCEEDED) from None
-        way_out = "keep one of the two" if "duplicate" in cause else "JSON has no comments or trailing commas; YAML has"
-        raise ReadError(f"invalid JSON: {cause}", way_out, at) from None
+        raise ReadError(f"invalid JSON: {cause}", _way_out(cause, text[at:]), at) from None
+
+
+def _way_out(cause: str, rest: str) -> str:
+    if "duplicate" in cause:
+        return "keep one of the two"
+    if "EOF" in cause:
+        return "the file is empty or cut off: restore the rest"
+    if rest.startswith(("//", "/*", "#")):
+        return "JSON has no comments: remove this one, or write the file as YAML"
+    if rest.startswith("```"):
+        return "remove the Markdown fence around the text"
+    if rest.startswith(("NaN", "Infinity", "-Infinity")):
+        return "JSON has finite numbers only"
+    return "check the commas, brackets and double quotes"
 
 
 def json_extents(text: str) -> dict[str, Extent]:

@@ -17,6 +17,8 @@ from stipule.schema.references import Loader, SchemaFile
 from stipule.schema.rules import INVALID_SCHEMA, REF_CYCLE
 from stipule.schema.walk import JsonSchema, Node, walk
 
+_CHANGED_FORM = ("/items", "/exclusiveMinimum", "/exclusiveMaximum", "/$id")
+
 
 class Schema:
     """Its dicts are shared, between its forms and with callers: never change one in place."""
@@ -151,13 +153,19 @@ def read_as_schema(document: Document) -> list[tuple[str, Node]]:
 def check_metaschema(document: Document) -> None:
     """Raises ContractError with every place where the document breaks the metaschema of its draft."""
     draft = draft_of(document.value) or Draft.V2020
-    way_out = f"write it as JSON Schema {draft.label}, or name another draft in `$schema`"
-    findings = [
-        document.finding(INVALID_SCHEMA, fault.message, fault.pointer, help=fault.suggestion or way_out)
-        for fault in metaschema_faults(document.value, draft)
-    ]
-    if findings:
-        raise ContractError(*findings)
+    faults = metaschema_faults(document.value, draft)
+    if not faults:
+        return
+    fitting = [other for other in reversed(Draft) if not metaschema_faults(document.value, other)]
+    way_out = f"correct it for JSON Schema {draft.label}"
+    if fitting and any(fault.pointer.endswith(_CHANGED_FORM) for fault in faults):
+        way_out += f", or keep it as {fitting[0].label} with `$schema: {fitting[0].uri}`"
+    raise ContractError(
+        *(
+            document.finding(INVALID_SCHEMA, each.message, each.pointer, help=each.suggestion or way_out)
+            for each in faults
+        )
+    )
 
 
 def _is_left_blank(document: Document, pointer: str) -> bool:

@@ -78,6 +78,10 @@ def _way_out(text: str, at: int, cause: str) -> str:
     line = text[text.rfind("\n", 0, at) + 1 :].partition("\n")[0]
     if line.startswith(("<<<<<<<", "=======", ">>>>>>>")) or "\n<<<<<<< " in text:
         return "resolve the merge conflict"
+    if line.startswith("```"):
+        return "remove the Markdown fence around the text"
+    if re.search(":\xa0|^ *\xa0", text, re.MULTILINE):
+        return "replace the no-break spaces, which come with text copied from a web page, by plain ones"
     if "\t" in line:
         return "indent with spaces, not tabs"
     if "escape" in cause:
