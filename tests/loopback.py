@@ -4,6 +4,7 @@ import base64
 import json
 import threading
 from contextlib import contextmanager
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 # For each API that has an SDK call: a target that speaks it, and where its body keeps the history.
@@ -156,6 +157,13 @@ def serving(api, respond):
             server.shutdown()
 
 
+@cache
+def botocore_session():
+    import botocore.session
+
+    return botocore.session.get_session()
+
+
 def sdk_call(vendor, request, *, is_async=False):
     """`call(messages)` through the vendor's official client, with `request` among its keywords."""
     api, settings = vendor.api, {"api_key": "test", "base_url": vendor.url, "max_retries": 0}
@@ -183,10 +191,9 @@ def sdk_call(vendor, request, *, is_async=False):
             return lambda messages: side().models.generate_content(model="m", contents=messages, **request)
         return lambda messages: side().interactions.create(model="m", input=messages, store=False, **request)
     import botocore.config
-    import botocore.session
 
     # With keys, a region and a defaults mode given, botocore looks nowhere else for them.
-    client = botocore.session.get_session().create_client(
+    client = botocore_session().create_client(
         "bedrock-runtime",
         region_name="us-east-1",
         endpoint_url=vendor.url,

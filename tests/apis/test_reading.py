@@ -88,6 +88,7 @@ def test_reasoning_and_commentary_are_skipped(wire, response):
         (responses(message(ANSWER), incomplete_details={"reason": "new_reason"}), "failed"),
         (responses(message(ANSWER), {"type": "mcp_approval_request"}), "pending"),
         (chat(content=None), "no_json"),
+        (interaction(status="failed", error={"code": "safety"}), "blocked"),
         (claude({"type": "tool_use", "id": "c"}, reason="max_tokens"), "truncated"),
         ({"stopReason": "guardrail_intervened"}, "blocked"),
         ({"role": "assistant", "content": text(ANSWER), "stopReason": "maxTokens"}, "truncated"),

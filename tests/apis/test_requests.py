@@ -153,3 +153,14 @@ def test_wires_calls_and_rejections_pickle(ticket, toolset):
     calls = tools.read(ScriptedModel(Call("lookup", {"order": 1}), api="anthropic")())
     copied = pickle.loads(pickle.dumps(calls))
     assert (copied.code, copied[0].result.feedback()) == ("ok", calls[0].result.feedback())
+
+
+def test_tools_share_the_budgets_of_a_request_and_errors_name_the_contract():
+    many = [Contract.from_schema(LOOKUP, name=f"lookup_{number}_v1") for number in range(21)]
+    with pytest.raises(CompileError) as caught:
+        Toolset("shop", many).compile("anthropic")
+    assert caught.value.findings[0].contract == "lookup_20_v1"
+    assert {loss.contract for loss in Toolset("shop", many[:2]).compile("gemini").losses} == {
+        "lookup_0_v1",
+        "lookup_1_v1",
+    }

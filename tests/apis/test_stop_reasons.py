@@ -9,7 +9,7 @@ from stipule.replies.apis import gemini_interactions, openai_responses
 from stipule.replies.apis.known import APIS
 from stipule.testing.scripted import Call, ScriptedModel, Stopped
 from tests.apis.samples import GOOD
-from tests.loopback import TARGETS
+from tests.loopback import TARGETS, botocore_session
 
 
 def literals(annotation):
@@ -19,7 +19,6 @@ def literals(annotation):
 
 
 def sdk_stop_reasons():
-    import botocore.session
     from anthropic.types import StopReason
     from anthropic.types.beta import BetaStopReason
     from google.genai.interactions import Interaction
@@ -32,7 +31,7 @@ def sdk_stop_reasons():
     def of(model, field):
         return literals(model.model_fields[field].annotation)
 
-    bedrock = botocore.session.get_session().get_service_model("bedrock-runtime")
+    bedrock = botocore_session().get_service_model("bedrock-runtime")
     return [
         (literals(ResponseStatus), openai_responses.STATUSES),
         (of(IncompleteDetails, "reason"), openai_responses.INCOMPLETE_REASONS),

@@ -14,8 +14,8 @@ class Anthropic(Api):
     stops: ClassVar[Mapping[Any, Code]] = {
         "end_turn": Code.OK,
         "tool_use": Code.OK,
-        "stop_sequence": Code.TRUNCATED,
         "max_tokens": Code.TRUNCATED,
+        "stop_sequence": Code.TRUNCATED,
         "model_context_window_exceeded": Code.TRUNCATED,
         "refusal": Code.REFUSAL,
         "schema_enforcement_failed": Code.MALFORMED,

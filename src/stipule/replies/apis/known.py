@@ -68,17 +68,14 @@ def read_response(response: object, api_name: str | None = None) -> Reply:
         is_whole = not reply.calls or all(isinstance(call.name, str) for call in reply.calls)
     except _BROKEN_SHAPE:
         is_whole = False
-    if reply is None or reply.code is Code.OK:
-        if error := fields.get("error"):
-            reply = read_error(error)
-        elif reply is None or not is_whole:
-            reply = Reply(
-                Code.FAILED, problem=f"this is not a whole {api.name} response: a part is missing or misshapen"
-            )
-        elif not reply.calls and reply.reason in api.promising_calls:
-            reply.code, reply.problem = Code.MALFORMED, "the reply stopped to call a tool, but holds no call"
+    if fields.get("error") and (reply is None or reply.code in (Code.OK, Code.FAILED)):
+        reply = read_error(fields["error"])
+    elif reply is None or (not is_whole and reply.code is Code.OK):
+        reply = Reply(Code.FAILED, problem=f"this is not a whole {api.name} response: a part is missing or misshapen")
     elif not is_whole:
         reply.calls = ()  # The stop reason stands: it explains what is missing.
+    elif not reply.calls and isinstance(reply.reason, str) and reply.reason in api.promising_calls:
+        reply.code, reply.problem = Code.MALFORMED, "the reply stopped to call a tool, but holds no call"
     reply.api = api
     return reply
 
@@ -97,7 +94,7 @@ def turn_to_replay(api: Api, response: object) -> list[Fields] | None:
 
 def read_error(error: Any) -> Reply:
     """The reply that a vendor's error object stands for. Its message may quote the prompt, so it is left out."""
-    fields = error if isinstance(error, dict) else {}
+    fields = fields_of(error) if isinstance(error, dict) or hasattr(error, "__dict__") else {}
     names = (fields.get(key) for key in ("code", "errorCode", "type", "status"))
     reason = next((str(name) for name in names if name), "error")
     return Reply(_ERROR_CODES.get(reason, Code.FAILED), reason)

@@ -13,6 +13,7 @@ _MARKS = frozenset(
     {"jsonrpc", "resultType", "result_type", "isError", "is_error", "structuredContent", "structured_content"}
 )
 _SAMPLING_STOPS = {"endTurn": Code.OK, "toolUse": Code.OK, "maxTokens": Code.TRUNCATED, "stopSequence": Code.TRUNCATED}
+_NO_CONVERSATION = "MCP has no conversation to add a turn to: `call` must return a model's response"
 
 
 class Mcp(Api):
@@ -64,16 +65,11 @@ class Mcp(Api):
         reply.calls = [RawCall(part["id"], part["name"], part["input"]) for part in parts if part["type"] == "tool_use"]
 
     def turn(self, response: Fields) -> list[Fields]:
-        raise UsageError("MCP has no conversation to add a turn to: `call` must return a model's response")
+        raise UsageError(_NO_CONVERSATION)
 
     def results(self, outputs: Sequence[ToolOutput]) -> list[Fields]:
-        return [{"jsonrpc": "2.0", "id": each.call_id, "result": _call_result(each)} for each in outputs]
+        raise UsageError(_NO_CONVERSATION)
 
 
 def _result(response: Fields) -> Fields:
     return fields_of(response["result"]) if "jsonrpc" in response else response
-
-
-def _call_result(output: ToolOutput) -> Fields:
-    result = {"resultType": "complete", "content": [{"type": "text", "text": output.text}], "isError": output.is_error}
-    return result if output.is_error else result | {"structuredContent": output.value}
