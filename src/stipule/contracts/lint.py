@@ -1,5 +1,6 @@
 """Would a target take this? For a bare schema, a contract, a vendor's definition, or the tools of one request."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from stipule.vendors.dialects import from_openapi
 from stipule.vendors.facts import PER_REQUEST, Budget
 from stipule.vendors.lint import Member, lint_heading, lint_schema, lint_toolset
 from stipule.vendors.profiles import NO_PROJECT, Profile, profile
+from stipule.vendors.rules import MALFORMED_SCHEMA
 
 RESOLVED = "resolves this"
 UNRESOLVED = "does not resolve this"
@@ -32,6 +34,10 @@ def lint(schema: object, target: str, *, kind: str | None = None, name: str | No
     vendor = profile(target)
     try:
         value = Document.of(schema).value
+        json.dumps(value, ensure_ascii=False).encode()
+    except ValueError:
+        message = "the schema holds half of a surrogate pair, or a number with thousands of digits"
+        return [MALFORMED_SCHEMA.finding(message, help="remove it: no request can carry it", target=vendor.name)]
     except ContractError as error:
         return [replace(finding, target=vendor.name) for finding in error.findings]
     settings = value.pop(OWN_KEY, None) if isinstance(value, dict) else None

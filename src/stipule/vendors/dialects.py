@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from stipule.findings import Finding
 from stipule.schema import pointers
 from stipule.schema.drafts import Draft, draft_of
-from stipule.schema.engine.metaschema import Fault, metaschema_faults
+from stipule.schema.engine.metaschema import metaschema_faults
 from stipule.schema.walk import Json, JsonSchema, map_children
 from stipule.vendors.profiles import Profile
 from stipule.vendors.rules import MALFORMED_SCHEMA
@@ -32,21 +32,16 @@ def malformed(schema: JsonSchema, profile: Profile, *, well_formed: bool) -> Ite
     draft = Draft.V2020 if profile.dialect == "2020-12" else declared
     if well_formed and draft is declared:
         return
-    faults = _faults(schema, draft)
+    faults = metaschema_faults(schema, draft)
     if profile.dialect in ("any", "openapi") and faults:
         # Such a target takes a blend of drafts, and its profile has the facts on older spellings.
-        faults = [fault for fault in _faults(schema, Draft.V2020) if not _is_older_spelling(schema, fault.pointer)]
+        faults = [
+            fault for fault in metaschema_faults(schema, Draft.V2020) if not _is_older_spelling(schema, fault.pointer)
+        ]
         draft = Draft.V2020
     for fault in faults:
         way_out = fault.suggestion or f"write it as JSON Schema {draft.label}"
         yield MALFORMED_SCHEMA.finding(fault.message, pointer=fault.pointer, help=way_out, target=profile.name)
-
-
-def _faults(schema: JsonSchema, draft: Draft) -> list[Fault]:
-    try:
-        return metaschema_faults(schema, draft)
-    except UnicodeEncodeError:
-        return [Fault("", "the schema holds half of a surrogate pair, which is no text", "remove it")]
 
 
 def _is_older_spelling(schema: Json, pointer: str) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from bisect import bisect_left
 from itertools import pairwise
 
 from stipule.errors import ContractError
@@ -22,11 +22,13 @@ _COMMENT = re.compile(r"#[^\r\n]*")
 def edited(document: Document, value: Json) -> Document | None:
     """The document with its text changed to hold `value`, as read back from that text.
 
-    None if that cannot be done cleanly: where an alias shares the place with another, or a comment would be lost.
+    None if that cannot be done cleanly: as where an alias shares the place with another that is to stay.
     """
     text = document.text or ""
     editor = _Editor(document)
     editor.change("", document.value, value)
+    if comments := _comments(document):
+        editor.rescue(comments)
     pieces: list[str] = []
     done = 0
     for start, end, replacement in sorted(editor.splices, key=lambda splice: splice[0]):
@@ -36,7 +38,8 @@ def edited(document: Document, value: Json) -> Document | None:
         result = document.parse(document.name, "".join((*pieces, text[done:])).encode(), document.label)
     except (ContractError, UnicodeEncodeError):
         return None
-    return result if _same(result.value, value) and _comments(result) == _comments(document) else None
+    before, after = (sorted(comment for _, comment in each) for each in (comments, _comments(result)))
+    return result if _same(result.value, value) and before == after else None
 
 
 def _same(one: Json, other: Json) -> bool:
@@ -44,10 +47,11 @@ def _same(one: Json, other: Json) -> bool:
     return bool(one == other) and json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
 
 
-def _comments(document: Document) -> Counter[str]:
+def _comments(document: Document) -> list[tuple[int, str]]:
+    """Each with its offset. A `#` starts one where it stands in no key or scalar."""
     text = document.text or ""
     if document.is_json or "#" not in text:
-        return Counter()
+        return []
     parents = {pointer.rpartition("/")[0] for pointer in document.extents if pointer}
     taken = [(0, 0), (len(text), len(text))]
     for pointer, extent in document.extents.items():
@@ -55,8 +59,8 @@ def _comments(document: Document) -> Counter[str]:
             taken.append((extent.start, extent.end))
         if extent.key_start is not None and extent.key_end is not None:
             taken.append((extent.key_start, extent.key_end))
-    gaps = (text[before[1] : after[0]] for before, after in pairwise(sorted(taken)))
-    return Counter(comment.rstrip() for gap in gaps for comment in _COMMENT.findall(gap))
+    gaps = (_COMMENT.finditer(text, before[1], after[0]) for before, after in pairwise(sorted(taken)))
+    return [(comment.start(), comment[0].rstrip()) for gap in gaps for comment in gap]
 
 
 class _Member:
@@ -114,22 +118,28 @@ class _Editor:
         for index, (key, member) in enumerate(in_order):
             if key not in gone:
                 continue
-            before = self.text[self.line_start(member.start) : member.start]
             if is_flow and member.start > kept[-1].start:
                 self.splices.append((in_order[index - 1][1].end, member.end, ""))
             elif is_flow or (member.start < kept[0].start and self.shares_line(in_order[0][1])):
                 self.splices.append((member.start, in_order[index + 1][1].start, ""))
             else:
-                self.remove_lines(member, len(before))
+                self.remove_lines(member)
 
-    def remove_lines(self, member: _Member, indent: int) -> None:
-        end = self.trimmed(member.end)
-        rest = self.text[end : self.line_end(end)]
-        if rest.strip():  # A comment, which stays on a line of its own.
-            self.splices.append((member.start, end + len(rest) - len(rest.lstrip()), ""))
-        else:
-            line_break = _LINE_BREAK.match(self.text, end + len(rest))
-            self.splices.append((member.start - indent, line_break.end() if line_break else len(self.text), ""))
+    def remove_lines(self, member: _Member) -> None:
+        end = self.line_end(self.trimmed(member.end))
+        line_break = _LINE_BREAK.match(self.text, end)
+        self.splices.append((self.line_start(member.start), line_break.end() if line_break else end, ""))
+
+    def rescue(self, comments: list[tuple[int, str]]) -> None:
+        """A comment in a stretch that goes moves to a line of its own, above that stretch."""
+        above = []
+        for start, end, _ in self.splices:
+            at = self.line_start(start)
+            line = self.text[at : self.line_end(at)]
+            indent = line[: len(line) - len(line.lstrip())]
+            inside = comments[bisect_left(comments, (start, "")) : bisect_left(comments, (end, ""))]
+            above += [(at, at, indent + comment + self.line_break) for _, comment in inside]
+        self.splices[:0] = above
 
     def insert(self, last: _Member, first: _Member, entries: list[str], is_flow: bool, marker: str = "") -> None:
         before = self.text[self.line_start(first.start) : first.start]

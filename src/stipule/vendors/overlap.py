@@ -1,8 +1,10 @@
 """Whether subschemas plainly share no value: by type, by listed values, or by a required property's."""
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import combinations
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from stipule.schema.drafts import Draft, draft_of, in_force
 from stipule.schema.walk import Json, Node, types_of
@@ -20,6 +22,9 @@ class _Sketch(NamedTuple):
     node: Node
 
 
+_BY_TARGET: WeakKeyDictionary[Links, dict[tuple[str, int], _Sketch]] = WeakKeyDictionary()
+
+
 def exclusive(branches: Sequence[Json], links: Links, parent: Node) -> bool:
     """True only if no value of `parent`'s type meets two of the branches."""
     within = _sketch({"type": parent.get("type")}, links).types
@@ -31,6 +36,11 @@ def exclusive(branches: Sequence[Json], links: Links, parent: Node) -> bool:
         for name in set.intersection(*(set(required_of(each.node)) for each in sketches)):
             if _all_differ([_member(each.node, name, links) for each in sketches]):
                 return True
+        if all(_is_closed(each.node) for each in sketches):
+            declarers = Counter(
+                name for each in sketches for name in {*properties_of(each.node), *required_of(each.node)}
+            )
+            sketches = [each for each in sketches if all(declarers[name] > 1 for name in required_of(each.node))]
     return all(_apart(one, other, links) for one, other in combinations(sketches, 2))
 
 
@@ -66,18 +76,25 @@ def _sketch(schema: Json, links: Links, hops: int = _MAX_HOPS) -> _Sketch:
         return _Sketch(frozenset(() if schema is False else JSON_TYPES), None, {})
     node = in_force(schema, draft_of(links.root) or Draft.V2020)
     if target := links.target(node.get("$ref")):
-        return _sketch(target[1], links, hops - 1)
+        # Many references may share a target, whose branches hold many more.
+        known = _BY_TARGET.setdefault(links, {})
+        if (target[0], hops) not in known:
+            known[target[0], hops] = _sketch(target[1], links, hops - 1)
+        return known[target[0], hops]
     types = frozenset("number" if name == "integer" else name for name in types_of(node) or JSON_TYPES)
     if (literals := literals_of(node)) is not None:
         return _Sketch(types & {*map(type_of, literals)}, frozenset(map(identity, literals)), node)
     branches = node.get("anyOf") or node.get("oneOf")
     if isinstance(branches, list):
-        # Branches of branches could multiply without end, so they get the smallest allowance.
-        parts = [_sketch(branch, links, min(hops - 1, 2)) for branch in branches]
+        parts = [_sketch(branch, links, hops - 1) for branch in branches]
         types &= {name for part in parts for name in part.types}
         if all(part.values is not None for part in parts):
             return _Sketch(types, frozenset(value for part in parts for value in part.values or ()), node)
     return _Sketch(types, None, node)
+
+
+def _is_closed(node: Node) -> bool:
+    return node.get("additionalProperties") is False and "patternProperties" not in node
 
 
 def _member(node: Node, name: str, links: Links) -> _Sketch:

@@ -13,6 +13,6 @@ keywords:
   minLength: {support: enforced, not-beside: [pattern, format], source: vllm}
   maxLength: {support: enforced, not-beside: [pattern, format], source: vllm}
   patternProperties: {support: enforced, up-to: 1, not-beside: [properties], source: vllm}
-  propertyNames: {support: enforced, not-beside: [properties, patternProperties, additionalProperties], source: vllm}
+  propertyNames: {support: enforced, not-beside: [properties, patternProperties, additionalProperties, unevaluatedProperties], source: vllm}
 formats:
   other: {support: refused, source: vllm}
