@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from stipule.errors import UsageError, unknown_name
@@ -69,7 +70,8 @@ def read_response(response: object, api_name: str | None = None) -> Reply:
     except _BROKEN_SHAPE:
         is_whole = False
     if fields.get("error") and (reply is None or reply.code in (Code.OK, Code.FAILED)):
-        reply = read_error(fields["error"])
+        calls = reply.calls if reply and is_whole else ()
+        reply = replace(read_error(fields["error"]), calls=calls)
     elif reply is None or (not is_whole and reply.code is Code.OK):
         reply = Reply(Code.FAILED, problem=f"this is not a whole {api.name} response: a part is missing or misshapen")
     elif not is_whole:
