@@ -53,10 +53,10 @@ def test_errors_come_after_the_notes_which_are_short_and_folded(emit):
     notes = [
         finding("note", rule="lost", target="openai", contract=f"c{n}", span=None, help="no need") for n in range(500)
     ]
-    lines = emit([finding(), *notes]).stdout.splitlines()
+    lines = emit([finding(), *notes], checked={each.contract: ["openai"] for each in notes}).stdout.splitlines()
     assert len(lines) < 25
-    assert lines[10] == "note[lost]: 490 more notes like these: --output-format concise lists them all"
-    assert lines[12].startswith("error[")
+    assert lines[3] == "note[lost]: 497 more notes like these: --output-format concise lists them all"
+    assert lines[5].startswith("error[")
     assert len(emit(notes, "--output-format", "concise").stdout.splitlines()) == 501
 
 
@@ -74,6 +74,12 @@ def test_the_table_has_a_cell_for_each_contract_and_target(emit):
         "\n"
         "1 error, 1 warning, 1 note in 2 contracts for openai, gemini.\n"
     )
+
+
+def test_the_table_shows_deleted_contracts_and_all_that_a_shared_change_reaches(emit):
+    findings = [finding(contract="gone"), finding("warning", contract="a", details={"contracts": ["a", "b"]})]
+    text = emit(findings, checked={"a": [], "b": []}).stdout
+    assert "a          1 warning\nb          1 warning\ngone       1 error\n" in text
 
 
 def test_the_table_of_a_large_registry_shows_only_the_worst(emit):

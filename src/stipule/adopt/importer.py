@@ -105,7 +105,7 @@ class Importer:
             del settings["name"]
         # An old version's examples may not fit a new one.
         schema = schema_for(each.offer, old if old and old.id == each.contract_id else None)
-        head = {keyword: schema[keyword] for keyword in ("$schema", "title", "description") if keyword in schema}
+        head: Node = {keyword: schema[keyword] for keyword in ("$schema", "title", "description") if keyword in schema}
         tail = {keyword: schema.pop(keyword) for keyword in ("examples", "$defs", "definitions") if keyword in schema}
         head |= {OWN_KEY: settings | {"source": each.source}, **({"type": schema["type"]} if "type" in schema else {})}
         value = head | schema | tail

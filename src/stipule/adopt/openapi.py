@@ -19,7 +19,7 @@ def as_json_schema(schema: Json) -> Json:
 def _respelled(schema: Json) -> Json:
     if not isinstance(schema, dict):
         return schema
-    node = {_FROM_SNAKE_CASE.get(key, key): held for key, held in schema.items() if key not in _NO_MEANING_HERE}
+    node: Node = {_FROM_SNAKE_CASE.get(key) or key: held for key, held in schema.items() if key not in _NO_MEANING_HERE}
     node = map_children(node, lambda _keyword, _step, child: _respelled(child))
     node = respell(node)[0] if any(isinstance(node.get(flag), bool) for flag in _EXCLUSIVE) else node
     if "example" in node:

@@ -104,7 +104,7 @@ def _type_names(root: JsonSchema, node: Node) -> Iterator[str]:
         else:
             yield name
     if "type" not in node:
-        options = next((node[keyword] for keyword in _UNIONS if keyword in node), [])
+        options: list[JsonSchema] = next((node[keyword] for keyword in _UNIONS if keyword in node), [])
         if "const" in node or "enum" in node:
             yield "constant" if "const" in node else "enum"
         elif options and _beside_null(options) is None:

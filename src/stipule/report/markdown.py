@@ -23,7 +23,8 @@ _AS_CODE = re.compile(r"`([^`]+)`|(?<![^\s`])([^\s`]*?(?:://|www\.|@\w|#\d)[^\s`
 
 def inline(text: str) -> str:
     """`text` for a line or a table cell. Only its `code` keeps a meaning."""
-    text, parts, done = visible(text).strip(), [], 0
+    text, done = visible(text).strip(), 0
+    parts: list[str] = []
     for found in _AS_CODE.finditer(text):
         between = text[done : found.start()]
         parts += (_escape(between) if between or not done else " ", code(found[1] or found[2]))
@@ -79,7 +80,8 @@ def _section(report: Report, severity: Severity) -> list[str]:
 
 
 def _items(found: list[Fault], fingerprints: bool) -> str:
-    items, room = [], MAX_SECTION_BYTES
+    items: list[str] = []
+    room = MAX_SECTION_BYTES
     for fault in found:
         item = "\n".join(_item(fault, fingerprints))
         room -= len(item.encode()) + 1

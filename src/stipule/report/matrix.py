@@ -25,14 +25,15 @@ def matrix(report: Report, max_rows: int) -> Matrix | None:
     """None when there would be one cell. Past `max_rows`, only the worst contracts get a row."""
     cells: defaultdict[tuple[str, str | None], Counter[Severity]] = defaultdict(Counter)
     totals: defaultdict[str, Counter[Severity]] = defaultdict(Counter)
-    for finding in report.findings:
-        if finding.contract in report.checked:
-            cells[finding.contract, finding.target][finding.severity] += 1
-            totals[finding.contract][finding.severity] += 1
     targets = distinct(target for each in report.checked.values() for target in each)
     if len(report.checked) < 2 and len(targets) < 2:
         return None
-    shown = list(report.checked)
+    for finding in report.findings:
+        # A change to a shared file is reported once, and lists the contracts that it reaches.
+        for name in distinct((finding.contract, *finding.details.get("contracts", ()))):
+            cells[name, finding.target][finding.severity] += 1
+            totals[name][finding.severity] += 1
+    names = shown = distinct((*report.checked, *totals))  # A deleted contract has findings too.
     if len(shown) > max_rows:
         troubled = [name for name in shown if _needs_work(totals[name])]
         troubled.sort(key=lambda name: (-totals[name][Severity.ERROR], -totals[name][Severity.WARNING]))
@@ -45,7 +46,7 @@ def matrix(report: Report, max_rows: int) -> Matrix | None:
         if severity := worst(counts):
             text = counted(counts[severity], severity)
             return Cell(f"ok, {text}" if severity == Severity.NOTE else text, severity)
-        return Cell("ok" if target is None or target in report.checked[contract] else "-")
+        return Cell("ok" if target is None or target in report.checked.get(contract, ()) else "-")
 
     # Findings of no target, such as breaking changes, get a column of their own.
     columns: list[str | None] = [*targets]
@@ -57,7 +58,7 @@ def matrix(report: Report, max_rows: int) -> Matrix | None:
     else:
         header = ["contract", *(target or "schema" for target in columns)]
         rows = [[Cell(name), *(cell(name, target) for target in columns)] for name in shown]
-    hidden = [totals[name] for name in report.checked.keys() - set(shown)]
+    hidden = [totals[name] for name in set(names) - set(shown)]
     trouble = tally(sum(hidden, Counter())) if any(map(_needs_work, hidden)) else "ok"
     return Matrix(header, rows, f"{counted(len(hidden), 'more contract')}: {trouble}" if hidden else "")
 

@@ -11,8 +11,8 @@ from stipule.report.matrix import Cell, Matrix, matrix
 from stipule.report.model import Report, counted
 
 MAX_TABLE_ROWS = 20
-MAX_VENDOR_NOTES = 10
-"""For each rule. The rest are counted, and the concise format lists them."""
+MAX_VENDOR_NOTES = 3
+"""For each rule, in a run over several contracts. The rest are counted, and the concise format lists them."""
 
 _CODES = {"error": "1;31", "warning": "1;33", "note": "1;36", "ok": "32", "strong": "1", "rule": "1;34", "faint": "2"}
 
@@ -24,7 +24,7 @@ def render_text(report: Report, *, color: bool = False) -> str:
     if report.text is not None:
         blocks = [list(map(visible, report.text))]
     else:
-        blocks = [list(_notes(faults(report.findings, Severity.NOTE), paint))]
+        blocks = [list(_notes(faults(report.findings, Severity.NOTE), len(report.checked) > 1, paint))]
         for severity in (Severity.WARNING, Severity.ERROR):
             blocks += (list(_in_full(fault, report.waivable, paint)) for fault in faults(report.findings, severity))
     if table := matrix(report, MAX_TABLE_ROWS):
@@ -39,7 +39,7 @@ def render_concise(report: Report, *, color: bool = False) -> str:
     lines = []
     for finding in report.findings:
         fault = Fault([finding])
-        scope = ", ".join(filter(None, (fault.scope, report.waivable and finding.fingerprint)))
+        scope = ", ".join(filter(None, (fault.scope, finding.fingerprint if report.waivable else None)))
         lines.append(_line(fault, scope, paint))
     return "\n".join([*lines, *_closing(report, paint)]) + "\n"
 
@@ -49,12 +49,12 @@ def _line(fault: Fault, aside: str, paint: Paint) -> str:
     return f"{place}{_label(fault, paint)} {visible(fault.first.message)}{_aside(aside, paint)}"
 
 
-def _notes(notes: list[Fault], paint: Paint) -> Iterator[str]:
+def _notes(notes: list[Fault], fold: bool, paint: Paint) -> Iterator[str]:
     seen: Counter[str] = Counter()
     folded: Counter[str] = Counter()
     for fault in notes:
         rule = fault.first.rule
-        if fault.targets:
+        if fold and fault.targets:
             seen[rule] += 1
             if seen[rule] > MAX_VENDOR_NOTES:
                 folded[rule] += len(fault.findings)
