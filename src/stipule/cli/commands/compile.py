@@ -30,7 +30,7 @@ from stipule.schema.walk import Json
     "--output-format",
     type=click.Choice(("text", "json"), case_sensitive=False),
     default="text",
-    help="text (default): losses go to stderr. json: one object with the result and the losses.",
+    help="text (default): losses go to stderr. json: one object, with the losses as its findings.",
 )
 @click.option("--quiet", "-q", is_flag=True, help="Leave the losses off stderr.")
 @root_option
@@ -61,9 +61,7 @@ def command(
         result = {"request": wire.request(api, http=http)} if api else _schemas(wire)
     report = relative_to(Report(command="compile", findings=findings, root=project_root()), Path.cwd())
     if output_format == "json":
-        findings_json = json.loads(render_json(report))["findings"]
-        losses = {"losses": findings_json} if result else {}
-        _print({"target": target.lower(), **result, **losses, "findings": findings_json})
+        _print({"target": target.lower(), **result, "findings": json.loads(render_json(report))["findings"]})
     elif not result:
         sys.stderr.write(render_text(report, color=False))
     else:

@@ -1,16 +1,18 @@
 """Whether a contract can go to a target as it is written, and what is lost if it does."""
 
-from stipule.schema.drafts import CONSTRAINTS
+from stipule.schema.drafts import CONSTRAINTS, Draft, in_force, respell
 from stipule.schema.model import Schema
+from stipule.schema.normal import REFERENCES
 from stipule.schema.walk import APPLICATORS, Node, types_of, walk
 from stipule.vendors.compile import losses
 from stipule.vendors.compile.constraints import says_nothing
 from stipule.vendors.compile.dialect import Dialect
-from stipule.vendors.compile.merge import read_shapes
+from stipule.vendors.compile.errors import TooLargeError
+from stipule.vendors.compile.merge import shapes_of
 from stipule.vendors.compile.outline import type_of
-from stipule.vendors.compile.shapes import Constraint
+from stipule.vendors.compile.shapes import Constraint, Ref
 from stipule.vendors.compile.words import sentence
-from stipule.vendors.facts import Support
+from stipule.vendors.facts import Shape, Support
 
 _FRAME = frozenset({"$ref", "anyOf", "allOf", "then", "else", "minContains", "maxContains"})
 """They hold other constraints, or belong to another keyword, and are no loss of their own."""
@@ -19,11 +21,15 @@ _FRAME = frozenset({"$ref", "anyOf", "allOf", "then", "else", "minContains", "ma
 def gains_from_rewriting(model: Schema, dialect: Dialect) -> bool:
     """Whether some part would be refused, go unsaid, or arrive empty. Lint has the last word on refusals."""
     profile = dialect.profile
+    is_misread = profile.dialect != "declared" and model.draft is not Draft.V2020
     for _, node in model.nodes:
-        if _loses_keys(node, dialect):
+        if _loses_keys(node, dialect) or (is_misread and respell(in_force(node, model.draft))[0] != node):
             return True
-        for keyword in node:
-            if keyword not in CONSTRAINTS or (fact := profile.keyword(keyword, node)).enforced:
+        # A decoder that must prove the branches of a `oneOf` disjoint cannot do so among references that loop.
+        if "oneOf" in node and not profile.shape(Shape.OVERLAPPING_ONE_OF).taken and _loops(model):
+            return True
+        for keyword in dialect.doubtful.intersection(node):
+            if (fact := profile.keyword(keyword, node)).enforced:
                 continue
             if keyword in _FRAME and fact.support is Support.ACCEPTED:
                 continue
@@ -53,13 +59,13 @@ def losses_as_written(model: Schema, dialect: Dialect) -> list[losses.Loss]:
             is_own = keyword in CONSTRAINTS and keyword not in _FRAME
             if is_own and not says_nothing(keyword, node) and not profile.keyword(keyword, node).enforced:
                 found.append(losses.lost(Constraint(keyword, node, pointer)))
-    if dialect.shallow_recursion and isinstance(model.normal, dict) and any("$ref" in node for _, node in model.nodes):
-        found += (losses.shallow(ref.pointer) for ref in read_shapes(model.normal).loops)
+    if dialect.shallow_recursion:
+        found += (losses.shallow(ref.pointer) for ref in _loops(model))
     return found
 
 
 def _loses_keys(node: Node, dialect: Dialect) -> bool:
-    if dialect.open_objects:
+    if dialect.open_objects or node.get("type") in ("string", "number", "integer", "boolean"):
         return False
     if "properties" in node or "object" in types_of(node):
         is_declared = not dialect.closing and bool(node.get("properties"))
@@ -67,6 +73,15 @@ def _loses_keys(node: Node, dialect: Dialect) -> bool:
     return not dialect.any_value and (
         CONSTRAINTS.isdisjoint(node) or (node.get("type") == "array" and "items" not in node)
     )
+
+
+def _loops(model: Schema) -> list[Ref]:
+    if not any(keyword in node for _, node in model.nodes for keyword in REFERENCES):
+        return []
+    try:
+        return shapes_of(model).loops
+    except TooLargeError:
+        return []
 
 
 def _is_told(keyword: str, node: Node) -> bool:

@@ -42,7 +42,7 @@ def _fit(job: Job) -> None:
         over = job.overrun()
         if over is None and not job.simplify():
             return
-        if over in (Budget.DEPTH, Budget.NESTING) and job.flatten():
+        if over in (Budget.DEPTH, Budget.NESTING) and job.flatten(over):
             continue
         if over:
             _economize([job], over)

@@ -47,7 +47,9 @@ class Placer:
 
     def constrain(self, form: Form, constraints: Sequence[Constraint]) -> None:
         # Some targets take a length only where there is no pattern or format, so those two come first.
-        for constraint in sorted(constraints, key=lambda each: each.keyword not in ("pattern", "format")):
+        if len(constraints) > 1:
+            constraints = sorted(constraints, key=lambda each: each.keyword not in ("pattern", "format"))
+        for constraint in constraints:
             keyword = form.carries(constraint.keyword)
             if says_nothing(constraint.keyword, constraint.node):
                 if keyword == "format" and self.send(form, keyword, constraint) is None:

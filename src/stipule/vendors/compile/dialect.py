@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from stipule.schema.drafts import CONSTRAINTS
 from stipule.schema.walk import Node
 from stipule.vendors.facts import Fact, Shape, Support
 from stipule.vendors.profiles import Profile
@@ -50,6 +51,10 @@ class Dialect:
 
         self.limits = {budget: cap.max or 0 for budget, cap in profile.limits.items() if cap.rank > _DOUBTFUL}
         self.budgets = frozenset(self.limits)
+
+        plain = CONSTRAINTS - {"format", "pattern", "additionalProperties"}
+        self.doubtful = CONSTRAINTS - {each for each in plain if stated(each).enforced and not stated(each).conditional}
+        """The constraints that may go unenforced, and so need a look."""
 
         self.parameter_name = self._name_rule("parameter")
         self.nested_name = self._name_rule("nested-parameter")

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 from stipule.errors import CompileError
 from stipule.findings import Finding, Severity
 from stipule.schema.model import Schema
 from stipule.schema.walk import JsonSchema, walk
+from stipule.vendors import rules
 from stipule.vendors.budgets import METERS, spending
 from stipule.vendors.compile.as_written import gains_from_rewriting, losses_as_written, may_contradict_itself
 from stipule.vendors.compile.compiled import Compiled
@@ -15,7 +15,7 @@ from stipule.vendors.compile.dialect import Dialect
 from stipule.vendors.compile.errors import TooLargeError
 from stipule.vendors.compile.hoist import hoist_below
 from stipule.vendors.compile.losses import findings_of, located
-from stipule.vendors.compile.merge import Shapes, read_shapes
+from stipule.vendors.compile.merge import Shapes, shapes_of
 from stipule.vendors.compile.plan import UNROLLED_LEVELS, Plan
 from stipule.vendors.compile.rules import CANNOT_COMPILE
 from stipule.vendors.compile.shapes import Nothing, Shape, resolved
@@ -23,10 +23,15 @@ from stipule.vendors.compile.steps.base import Form
 from stipule.vendors.compile.writer import Draft, Writer
 from stipule.vendors.facts import TOOLS_ONLY, Budget
 from stipule.vendors.lint import lint_schema
-from stipule.vendors.rules import OVER_BUDGET, RECURSIVE_SCHEMA
 
-_SHAPES: WeakKeyDictionary[Schema, dict[str, Shapes]] = WeakKeyDictionary()
-"""By kind. A schema never changes, and its shapes serve every target."""
+_RISKY_IF_UNKNOWN = frozenset(
+    rule.id
+    for rule in (
+        *(rules.OLDER_DRAFT, rules.ROOT_NOT_OBJECT, rules.MAP_OBJECT, rules.RECURSIVE_SCHEMA),
+        *(rules.UNSUPPORTED_TYPE, rules.MISSING_TYPE, rules.MISSING_ITEMS),
+    )
+)
+"""Where a strict target's stance on one of these is not known, a rewrite is safer than finding out."""
 
 
 class Job:
@@ -45,13 +50,15 @@ class Job:
         self.choose(model.written)
         if objections := self.objections:
             self.adopt(self.rewrite())
-            if not _errors(objections) and len(self.objections) >= len(objections):
+            is_better = len(self.objections) < len(objections) and not _errors(self.objections)
+            if not is_better and not _errors(objections):
                 self.choose(model.written)
 
     def choose(self, schema: JsonSchema) -> None:
         self.schema = schema
         findings = lint_schema(schema, self.profile, self.kind, well_formed=True)
-        self.objections = [each for each in findings if each.severity is not Severity.NOTE]
+        doubts = _RISKY_IF_UNKNOWN if self.profile.strict else ()
+        self.objections = [each for each in findings if each.severity is not Severity.NOTE or each.rule in doubts]
         self._spent: dict[Budget, int] = {}
 
     def adopt(self, draft: Draft) -> None:
@@ -89,7 +96,7 @@ class Job:
 
     def overrun(self) -> Budget | None:
         """A budget that this schema is over by itself."""
-        if all(each.rule != OVER_BUDGET.id for each in self.objections):
+        if all(each.rule != rules.OVER_BUDGET.id for each in self.objections):
             return None
         limits = (each for each in self.dialect.limits.items() if self.kind == "tool" or each[0] not in TOOLS_ONLY)
         return next((budget for budget, most in limits if self.spent(budget) > most), None)
@@ -100,19 +107,19 @@ class Job:
         self.plan.levels -= 1
         return True
 
-    def flatten(self) -> bool:
+    def flatten(self, budget: Budget) -> bool:
         """Sends one more level of nesting as text."""
         if self.plan.nesting == 1:
             return False
-        self.plan.nesting -= 1
+        self.plan.nesting = max(1, min(self.plan.nesting - 1, self.dialect.limits[budget]))
         self.adopt(self.rewrite())
         return True
 
     def simplify(self) -> bool:
         """Does without loops, then without `not` and its like, which a target may take only in some forms."""
-        if not (rules := {each.rule for each in _errors(self.objections)}):
+        if not (broken := {each.rule for each in _errors(self.objections)}):
             return False
-        if self.plan.levels is None and RECURSIVE_SCHEMA.id in rules:
+        if self.plan.levels is None and rules.RECURSIVE_SCHEMA.id in broken:
             self.plan.levels = UNROLLED_LEVELS
         elif self.plan.subschemas:
             self.plan.subschemas = False
@@ -123,14 +130,10 @@ class Job:
 
     @cached_property
     def shapes(self) -> Shapes:
-        known = _SHAPES.setdefault(self.model, {})
-        if self.kind not in known:
-            try:
-                # The arguments of a tool are an object, whether or not the contract says so.
-                known[self.kind] = read_shapes(self.model.normal, "object" if self.kind == "tool" else None)
-            except (TooLargeError, RecursionError) as error:
-                raise self.too_large(error) from None
-        return known[self.kind]
+        try:
+            return shapes_of(self.model, self.kind)
+        except TooLargeError as error:
+            raise self.too_large(error) from None
 
     def finish(self) -> Compiled:
         for error in _errors(self.objections):

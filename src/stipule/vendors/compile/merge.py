@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from stipule.schema.drafts import CONSTRAINTS
 from stipule.schema.engine.validation import Validator, compile_validator
+from stipule.schema.model import Schema
 from stipule.schema.normal import definition
 from stipule.schema.pointers import to_ref
 from stipule.schema.walk import Json, JsonSchema, Node, types_of
@@ -46,6 +48,7 @@ _BY_TYPE = {
     "boolean": frozenset[str](),
     "null": frozenset[str](),
 }
+_MERGED = ("$ref", "allOf")
 _UNIONS = ("anyOf", "oneOf")
 _LOGIC = frozenset({"not", "if", *_UNIONS})
 _STRUCTURE = frozenset({"properties", "required", "additionalProperties", "items", "prefixItems"})
@@ -59,9 +62,20 @@ class Shapes(NamedTuple):
     loops: list[Ref]
 
 
-def read_shapes(normal: JsonSchema, root_type: str | None = None) -> Shapes:
-    """The shape of the root, narrowed to `root_type` where it names no type. Raises TooLargeError."""
-    return Reader(normal).run(root_type)
+_KNOWN: WeakKeyDictionary[Schema, dict[str, Shapes]] = WeakKeyDictionary()
+"""By kind. A schema never changes, and its shapes serve every target."""
+
+
+def shapes_of(model: Schema, kind: str = "response") -> Shapes:
+    """Raises TooLargeError."""
+    known = _KNOWN.setdefault(model, {})
+    if kind not in known:
+        try:
+            # The arguments of a tool are an object, whether or not the contract says so.
+            known[kind] = Reader(model.normal).run("object" if kind == "tool" else None)
+        except RecursionError:
+            raise TooLargeError("its unions are nested too deep") from None
+    return known[kind]
 
 
 class Reader:
@@ -102,7 +116,9 @@ class Reader:
         # All that passes through a `$ref` is a definition, so that cycles end and long chains need no stack.
         key = tuple((part.pointer, "anyOf" in part.node, "oneOf" in part.node) for part in parts)
         if key not in self.definitions:
-            self.definitions[key] = Definition(self.unique(name), Nothing(parts[0].pointer))
+            self.definitions[key] = Definition(
+                self.unique(name), Nothing(parts[0].pointer if len(parts) == 1 else pointer)
+            )
             self.waiting.append((self.definitions[key], parts, _joint_notes(parts)))
         notes = _joint_notes([part for part in gathered if CONSTRAINTS.isdisjoint(part.node)])
         self.refs.append(Ref(pointer, self.definitions[key], notes=notes))
@@ -119,12 +135,24 @@ class Reader:
                 return None, None
             if node is True or pointer in parts:
                 continue
-            members = [Source(each, f"{pointer}/allOf/{index}") for index, each in enumerate(node.get("allOf", ()))]
-            waiting += reversed(members)
-            if ref := node.get("$ref"):
-                name = name or ref.partition("#/$defs/")[2] or "root"
-                waiting.append(Source(definition(self.normal, ref), ref[1:]))
-            parts[pointer] = Part(without(node, ("$ref", "allOf")) if members or ref else node, pointer)
+            if "$ref" not in node and "allOf" not in node:
+                parts[pointer] = Part(node, pointer)
+                continue
+            # Properties keep the order in which they are written, those of the others included.
+            ahead: list[Source] = []
+            for keyword, held in node.items():
+                if keyword == "$ref":
+                    name = name or held.partition("#/$defs/")[2] or "root"
+                    ahead.append(Source(definition(self.normal, held), held[1:]))
+                elif keyword == "allOf":
+                    ahead += (Source(each, f"{pointer}/allOf/{index}") for index, each in enumerate(held))
+                elif keyword == "properties":
+                    ahead.append(Source(_constraints_of(without(node, _MERGED)), pointer))
+            if "properties" in node:
+                parts[f"notes of {pointer}"] = Part(_notes(node), pointer)
+            else:
+                parts[pointer] = Part(without(node, _MERGED), pointer)
+            waiting += reversed(ahead)
         self.spend(len(parts) // 50)
         return list(parts.values()), name
 
@@ -174,6 +202,8 @@ class Reader:
                 others = [*parts[:index], Part(without(node, (keyword,)), home), *parts[index + 1 :]]
                 beside = [Part(bare, part.pointer) for part in others if (bare := _constraints_of(part.node))]
                 members = [Source(each, f"{home}/{keyword}/{at}") for at, each in enumerate(node[keyword])]
+                if keyword == "anyOf":
+                    members = list({repr(member.node): member for member in members}.values())
                 groups = [[member] for member in members] + (_joint_members(members) if keyword == "anyOf" else [])
                 crossed = crossed * len(groups) if beside else 1
                 branches = [
@@ -305,10 +335,11 @@ def _mark_loops(root_refs: list[Ref]) -> list[Ref]:
             stack.pop()
             if current:
                 on_the_way[current] = False
-        elif ref.definition in on_the_way:
-            ref.loops = on_the_way[ref.definition]
-            loops += [ref] if ref.loops else []
-        else:
+            continue
+        # The root is on the way to everything, though no reference led to it.
+        ref.loops = on_the_way.get(ref.definition, False) or (ref.definition.shape.pointer == "" != ref.pointer)
+        loops += [ref] if ref.loops else []
+        if ref.definition not in on_the_way:
             on_the_way[ref.definition] = True
             stack.append((ref.definition, iter(ref.definition.refs)))
     return loops

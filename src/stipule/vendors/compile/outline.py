@@ -1,12 +1,15 @@
 """Outlines: just enough about a set of values to tell it from another set, without a validator."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, combinations, islice
 from typing import TypeAlias
 
 from stipule.schema.walk import Json
 
 JSON_TYPES = ("object", "array", "string", "number", "boolean", "null")
+MAX_COMPARED_PAIRS = 50_000
 
 _TYPE_NAMES = {dict: "object", list: "array", str: "string", bool: "boolean", int: "number", float: "number"}
 
@@ -61,6 +64,37 @@ class Outline:
             and (self.keys is None or other.required <= self.keys)
             and (other.keys is None or self.required <= other.keys)
         )
+
+
+def overlapping(outlines: Sequence[Outline]) -> list[tuple[int, int]] | None:
+    """The pairs of indexes whose outlines overlap, or None where there are too many to compare."""
+    tag_counts = Counter(name for outline in outlines for name in outline.tags)
+    tag = max(tag_counts, key=tag_counts.__getitem__, default="")
+    # Two outlines whose values or tags are listed can meet only in a bucket, so a long tagged union is cheap.
+    buckets: dict[Hashable, list[int]] = {}
+    unlisted = []
+    of_type: dict[str, list[int]] = {}
+    for index, outline in enumerate(outlines):
+        of_type.setdefault(outline.type, []).append(index)
+        if outline.members is not None and outline.type != "object":
+            members = outline.members
+        elif tag in outline.tags:
+            members = outline.tags[tag]
+        else:
+            unlisted.append(index)
+            continue
+        for member in members:
+            buckets.setdefault((outline.type, member), []).append(index)
+    suspects = chain(
+        (pair for bucket in buckets.values() for pair in combinations(bucket, 2)),
+        ((min(one, other), max(one, other)) for one in unlisted for other in of_type[outlines[one].type]),
+    )
+    pairs = list(islice(suspects, MAX_COMPARED_PAIRS + 1))
+    if len(pairs) > MAX_COMPARED_PAIRS:
+        return None
+    return [
+        (one, other) for one, other in sorted(set(pairs)) if one != other and outlines[one].overlaps(outlines[other])
+    ]
 
 
 def of_members(values: Iterable[Json]) -> list[Outline]:

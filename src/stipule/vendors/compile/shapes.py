@@ -5,11 +5,10 @@ A shape is the same for every target. Pointers lead into the normal form.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
 from stipule.schema.walk import Json, JsonSchema, Node
-from stipule.vendors.compile.outline import JSON_TYPES, Members, Outline, identity, of_members
+from stipule.vendors.compile.outline import JSON_TYPES, Members, Outline, identity, of_members, overlapping
 
 
 class Source(NamedTuple):
@@ -198,5 +197,6 @@ def admits_null(shape: Shape) -> bool:
 
 
 def may_overlap(shape: Union) -> bool:
-    groups = [outlines(branch.shape) for branch in shape.branches]
-    return any(one.overlaps(other) for ones, others in combinations(groups, 2) for one in ones for other in others)
+    owned = [(index, each) for index, branch in enumerate(shape.branches) for each in outlines(branch.shape)]
+    pairs = overlapping([outline for _, outline in owned])
+    return pairs is None or any(owned[one][0] != owned[other][0] for one, other in pairs)

@@ -53,7 +53,7 @@ class Writer:
         self.waiting: deque[tuple[Slot, Shape, int]] = deque()
         self.unfinished: list[tuple[Form, Sequence[Constraint], Node]] = []
         self.seen: set[Shape] = set()
-        self.copies = self.property_count = 0
+        self.copies = self.quotes = self.property_count = 0
 
     def write(self, shape: Shape) -> Draft:
         self.plan.offers = {}
@@ -87,7 +87,8 @@ class Writer:
 
     def form(self, shape: Shape, at: At) -> Form:
         if shape in self.seen:
-            self.copies += 1
+            members = shape.values if isinstance(shape, Choice) else shape.branches if isinstance(shape, Union) else ()
+            self.copies += 1 + len(members) // 10
             if self.copies > MAX_INLINED_FORMS:
                 raise TooLargeError(f"inlining its references makes more than {MAX_INLINED_FORMS:,} copies")
         self.seen.add(shape)
@@ -114,11 +115,13 @@ class Writer:
     def finish(self, form: Form, shape: Shape) -> Form:
         if shape.notes or shape.constraints:
             if description := shape.notes.get("description"):
-                form.description = "\n".join(dict.fromkeys(filter(None, (description, form.description))))
+                is_added = form.description and form.description != description
+                form.description = f"{description}\n{form.description}" if is_added else description
             constraints = shape.constraints
             if isinstance(shape, Object):
                 constraints = unmet(form, shape)
             elif isinstance(shape, Array) and isinstance(form, Positions):
                 constraints = form.unmet(shape)
-            self.unfinished.append((form, constraints, shape.notes))
+            if constraints or len(shape.notes) > bool(description):
+                self.unfinished.append((form, constraints, shape.notes))
         return form

@@ -66,7 +66,8 @@ class Items(Form):
         return value
 
     def locate(self, location: Location, wire: Json) -> Location:
-        if not location or not isinstance(index := location[0], int) or index >= len(wire):
+        index = location[0] if location else None
+        if not isinstance(index, int) or not isinstance(wire, list) or index >= len(wire):
             return location
         return (index, *self._at(index).locate(location[1:], wire[index]))
 

@@ -35,7 +35,7 @@ class Form:
         self.keywords = keywords
         """The keywords of the wire schema that hold no form."""
         self.parts = parts
-        self.rewrites: bool = rewrites or any(part.rewrites for part in parts)
+        self.rewrites: bool = rewrites or (bool(parts) and any(part.rewrites for part in parts))
         """Whether this form or one below it changes values. Through references, `spread_rewrites` sets it."""
         self.description = ""
         self.words: list[str] = []
@@ -47,6 +47,8 @@ class Form:
 
     def described(self, structure: Node) -> Node:
         node = self.keywords | structure
+        if self.description and not self.words and "description" not in node and "type" in node:
+            return {"type": node["type"], "description": self.description, **node}
         if self.description or self.words:
             inner = node.get("description")
             lines = (self.description, inner, " ".join(self.words))

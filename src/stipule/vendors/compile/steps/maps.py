@@ -17,6 +17,7 @@ def write_entries(writer: "Writer", shape: Object, at: At) -> Form:
     key = writer.form(shape.key, at) if shape.key and not isinstance(resolved(shape.key), Nothing) else None
     if key is None or not isinstance(resolved(shape.key or shape), (Scalar, Choice)):
         key = Form({"type": "string"})
+    writer.property_count += 2
     form = Entries(key, writer.form(shape.others, At(at.level, at.nesting + 2, True)), writer.dialect.closing)
     form.words.append("A map, as a list of entries with distinct keys.")
     return form

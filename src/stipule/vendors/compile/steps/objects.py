@@ -1,7 +1,7 @@
 """Objects: closed where the target demands it, with stated extra keys carried as entries."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,7 @@ from stipule.vendors.compile.shapes import (
 )
 from stipule.vendors.compile.steps.base import ABSENT, At, Form
 from stipule.vendors.compile.steps.maps import write_entries
-from stipule.vendors.compile.steps.properties import Field, write_field
+from stipule.vendors.compile.steps.properties import Field, NullForAbsent, write_field
 from stipule.vendors.compile.steps.references import Link, Slot
 from stipule.vendors.compile.steps.text import OVER_BUDGET, Text, embed, free_text
 from stipule.vendors.facts import Budget
@@ -31,14 +31,13 @@ _SIZE_BUDGETS = (Budget.PROPERTIES, Budget.TOOL_FIELDS, Budget.CHARACTERS)
 
 
 def write_object(writer: "Writer", shape: Object, at: At) -> Form:
-    if not shape.properties and not isinstance(shape.others, Nothing) and not _keeps_others(writer, shape):
-        if is_free(shape.others) and shape.key is None:
-            return free_text(writer, shape, "an object", '{"key": 1}')
-        return write_entries(writer, shape, at)
+    is_map = not shape.properties and not isinstance(shape.others, Nothing) and not _keeps_others(writer, shape)
+    if is_map and is_free(shape.others) and shape.key is None:
+        return free_text(writer, shape, "an object", '{"key": 1}')
     if at.nesting and any((budget, shape) in writer.plan.spared for budget in _SIZE_BUDGETS):
         return embed(writer, shape, OVER_BUDGET)
     before = writer.property_count
-    form = write_record(writer, shape, at)
+    form = write_entries(writer, shape, at) if is_map else write_record(writer, shape, at)
     for budget in _SIZE_BUDGETS if at.nesting else ():
         writer.plan.spares(budget, shape, writer.property_count - before, harm=1)
     return form
@@ -165,6 +164,33 @@ class Record(Form):
     def decode(self, wire: Json) -> Json:
         if not isinstance(wire, dict):
             return wire
+        if self._changing is None:
+            return self._decode_keys(wire)
+        value = wire.copy()
+        plain_optional, others = self._changing
+        for name in plain_optional:
+            if wire.get(name, ABSENT) is None:
+                del value[name]
+        for name, decode in others:
+            if name in wire:
+                try:
+                    value[name] = decoded = decode(wire[name])
+                except DecodeError as error:
+                    raise error.within(name) from None
+                if decoded is ABSENT:
+                    del value[name]
+        return value
+
+    @cached_property
+    def _changing(self) -> tuple[list[str], list[tuple[str, Callable[[Json], Json]]]] | None:
+        """The only properties that decoding has to look at, unless it has to look at every key."""
+        if self.extras or (self.others and self.others.rewrites) or self._by_name.keys() != self._by_wire_name.keys():
+            return None
+        changing = {field.name: field.form for field in self.fields if field.form.rewrites}
+        plain = {name for name, form in changing.items() if isinstance(form, NullForAbsent) and not form.inner.rewrites}
+        return [*plain], [(name, form.decode) for name, form in changing.items() if name not in plain]
+
+    def _decode_keys(self, wire: Node) -> Node:
         value: Node = {}
         fields = self._by_wire_name
         for key, item in wire.items():

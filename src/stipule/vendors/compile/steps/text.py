@@ -16,6 +16,8 @@ from stipule.vendors.compile.words import compact, literal, quoted_schema
 if TYPE_CHECKING:
     from stipule.vendors.compile.writer import Writer
 
+MAX_QUOTES = 50
+"""The most places in one schema whose description quotes the schema of its JSON."""
 OVER_BUDGET = "the schema would be over the target's budget"
 
 
@@ -41,9 +43,11 @@ def embed(writer: "Writer", shape: Shape, reason: str) -> Form:
     writer.losses.append(losses.embedded(shape.pointer, reason))
     form = Text()
     form.description = shape.notes.get("description", "")
-    quoted = quoted_schema(pointers.resolve(writer.normal, shape.pointer), writer.normal)
     form.words.append("Give the value as JSON in a string.")
-    form.words += [f"That JSON must follow this schema: {quoted}"] if quoted else []
+    if writer.quotes < MAX_QUOTES:
+        writer.quotes += 1
+        quoted = quoted_schema(pointers.resolve(writer.normal, shape.pointer), writer.normal)
+        form.words += [f"That JSON must follow this schema: {quoted}"] if quoted else []
     return form
 
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import combinations
 from typing import TYPE_CHECKING
 
 from stipule.schema.walk import Json, Node
 from stipule.vendors.compile import losses
 from stipule.vendors.compile.dialect import Dialect
 from stipule.vendors.compile.errors import DecodeError, EncodeError, Location
-from stipule.vendors.compile.outline import Outline, type_of
+from stipule.vendors.compile.outline import Outline, overlapping, type_of
 from stipule.vendors.compile.shapes import (
     Branch,
     Choice,
@@ -141,7 +140,7 @@ class Either(Form):
         return form.decode(wire) if form.rewrites else wire
 
     def locate(self, location: Location, wire: Json) -> Location:
-        return self._decoder(wire).locate(location, wire)
+        return self._decoder(wire).locate(location, wire) if self.rewrites else location
 
     def _decoder(self, wire: Json) -> Form:
         candidates = self._by_type.get(type_of(wire), ())
@@ -167,10 +166,14 @@ def _passes(accepts: Callable[[Json], bool] | None, value: Json) -> bool:
 def _confused(forms: list[Form], boxed: set[int]) -> set[int]:
     """The branches to put in a box, so that no two that decode differently share a wire value."""
     leaves = [(index, *leaf) for index, form in enumerate(forms) for leaf in form.leaves()]
+    pairs = overlapping([outline for _, outline, _ in leaves])
+    if pairs is None:
+        return set(range(len(forms))) - boxed
     confused: set[int] = set()
-    for (first, one, one_form), (second, other, other_form) in combinations(leaves, 2):
+    for one, other in pairs:
+        (first, _, one_form), (second, _, other_form) = leaves[one], leaves[other]
         differ = first != second and one_form is not other_form and (one_form.rewrites or other_form.rewrites)
-        if differ and confused.isdisjoint((first, second)) and one.overlaps(other):
+        if differ and confused.isdisjoint((first, second)):
             box_second = first in boxed or (other_form.rewrites and second not in boxed)
             confused.add(second if box_second else first)
     return confused
