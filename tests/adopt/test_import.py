@@ -228,6 +228,13 @@ def test_an_mcp_tools_result_is_a_contract_too(imported, project):
     project.write("tools.json", json.dumps([{"name": "find", "inputSchema": ARGUMENTS, "outputSchema": ARGUMENTS}]))
     registry = imported("tools.json")
     assert {each.id: each.kind for each in registry.values()} == {"find_v1": "tool", "find_result_v1": "response"}
+    assert registry["find_v1"].returns == "find_result_v1"
+
+
+def test_a_tool_without_parameters_takes_no_arguments(imported, project):
+    project.write("tools.json", json.dumps([{"type": "function", "function": {"name": "ping"}}]))
+    ping = imported("tools.json")["ping_v1"]
+    assert [bool(ping.validate(value)) for value in ({}, {"a": 1})] == [True, False]
 
 
 @pytest.mark.parametrize("part", ["Order", "/components/schemas/Order"])

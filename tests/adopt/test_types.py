@@ -80,6 +80,12 @@ def test_a_contract_cannot_put_code_in_the_module(generate, project, options):
     assert all(line.isprintable() and "evil" not in line for line in project.read("generated.py").split("\n"))
 
 
+def test_a_chain_of_renamings_is_one_type(generate):
+    chain = {f"d{n}": {"$ref": f"#/$defs/d{n + 1}"} for n in range(50)} | {"d50": record(b=STRING)}
+    module = generate(a_v1=record(a={"$ref": "#/$defs/d0"}) | {"$defs": chain})
+    assert [name for name in module if name.startswith("AV1")] == ["AV1D50", "AV1"]
+
+
 def test_check_fails_when_a_contract_changes_and_not_for_layout(generate, project):
     generate(ticket_v1=TICKET)
     project.write("generated.py", project.read("generated.py").replace('"', "'").replace("\n", "\r\n"))

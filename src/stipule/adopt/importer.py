@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stipule.adopt.drift import differences, schema_for
-from stipule.adopt.offers import Offer
+from stipule.adopt.offers import RESULT_PART, Offer
 from stipule.contracts.contract import Contract
 from stipule.contracts.definition import split_id
 from stipule.errors import UsageError
@@ -39,7 +39,12 @@ class Step(NamedTuple):
 def wanted(offers: Mapping[str, Offer], followers: Iterable[Contract]) -> list[Wanted]:
     """Each offer under the id that already follows its source, or else under one made from its name."""
     known = {contract.settings["source"]: contract.id for contract in followers}
-    return [Wanted(source, offer, known.get(source) or _default_id(offer)) for source, offer in offers.items()]
+    ids = {source: known.get(source) or _default_id(offer) for source, offer in offers.items()}
+    found = []
+    for source, offer in offers.items():
+        returns = {"returns": ids[source + RESULT_PART]} if source + RESULT_PART in ids else {}
+        found.append(Wanted(source, offer._replace(settings=offer.settings | returns), ids[source]))
+    return found
 
 
 def _default_id(offer: Offer) -> str:

@@ -18,6 +18,9 @@ from stipule.schema.references import Loader, SchemaFile
 from stipule.schema.walk import DEFINITIONS, Json, JsonSchema, Node
 from stipule.vendors.definitions import find_definitions
 
+RESULT_PART = ".result"
+"""After a tool's name, it picks the schema of what the tool returns."""
+
 _NO_ARGUMENTS = {"type": "object", "properties": {}, "additionalProperties": False}
 
 
@@ -87,7 +90,7 @@ def _definitions(document: Document, fallback: str) -> Iterator[Offer]:
         name = found.name or fallback
         embedded = partial(_embedded, document, found.pointer, _NO_ARGUMENTS if found.schema is None else found.schema)
         if found.is_result:
-            yield Offer(f"{name}_result", f"{name}.result", found.pointer, embedded, {})
+            yield Offer(f"{name}_result", name + RESULT_PART, found.pointer, embedded, {})
         else:
             read = partial(_described, embedded, found.description)
             yield Offer(name, name, found.pointer, read, {"kind": found.kind, "name": name})

@@ -43,8 +43,8 @@ def python_types(contracts: Iterable[Definition], *, pydantic: bool = False) -> 
                 disable_future_imports=True,  # They hide NotRequired from code that reads the types at run time.
                 special_field_name_prefix=None if pydantic else "",  # A TypedDict's keys must stay as they are.
             )
-    except Error as error:
-        raise UsageError(f"the code generator failed: {error}") from error
+    except (Error, RecursionError) as error:
+        raise UsageError(f"the code generator failed: {error}. Name the contracts that you need types for") from error
     return f"{code}\n"
 
 

@@ -8,6 +8,7 @@ from textwrap import fill
 from stipule.contracts.definition import Definition
 from stipule.report.escaping import visible
 from stipule.schema import pointers
+from stipule.schema.drafts import ANNOTATIONS
 from stipule.schema.engine.validation import compile_validator
 from stipule.schema.walk import JsonSchema, Node, map_children
 
@@ -53,7 +54,18 @@ class _Contract:
         self.names, self.pydantic = names, pydantic
         parts = normal.get("$defs", {}) if isinstance(normal, dict) else {}
         self.parts = {"#": (name, normal)}
-        self.parts |= {f"#/$defs/{key}": (names.new(name + _camel(key)), part) for key, part in parts.items()}
+        # A definition that only renames another gets no type: the generator is very slow on a chain of them.
+        self.renames: dict[str, str] = {}
+        for key, part in parts.items():
+            if isinstance(part, dict) and part.keys() - ANNOTATIONS == {"$ref"}:
+                self.renames[f"#/$defs/{key}"] = part["$ref"]
+            else:
+                self.parts[f"#/$defs/{key}"] = (names.new(name + _camel(key)), part)
+
+    def type_name(self, ref: str) -> str:
+        while ref in self.renames:
+            ref = self.renames[ref]
+        return self.parts[ref][0]
 
     def definitions(self) -> Node:
         return {name: self.convert(part, name, named=True) or {} for name, part in self.parts.values()}
@@ -73,7 +85,7 @@ class _Contract:
         if "description" in node:
             node["description"] = _wrapped(node["description"])
         if "$ref" in node:
-            node["$ref"] = f"#/$defs/{self.parts[node['$ref']][0]}"
+            node["$ref"] = f"#/$defs/{self.type_name(node['$ref'])}"
         if named or "properties" in node:
             node["title"] = name = name if named else self.names.new(name)
         return map_children(node, lambda keyword, step, child: self.convert(child, name + _suffix(step, child)))
