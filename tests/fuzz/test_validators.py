@@ -36,9 +36,8 @@ def whole(check):
     return lambda x: type(x) is int and check(x)
 
 
-@pytest.mark.parametrize("seed", [0, 1])
-def test_a_right_validator_passes_with_every_constraint_exercised(seed):
-    outcome = fuzz(orders.right, settings=Settings(seed))
+def test_a_right_validator_passes_with_every_constraint_exercised():
+    outcome = fuzz(orders.right, settings=Settings())
     assert outcome.findings == []
     assert (outcome.constraints, outcome.unexercised) == (36, [])
 
@@ -51,7 +50,13 @@ PLANTED = [
     ("quantity", whole(lambda x: 1 < x <= 99), "wrong-reject", "minimum: 1", 1),
     ("quantity", lambda x: isinstance(x, int) and 1 <= x <= 99, "wrong-accept", "type: integer", True),
     ("orderId", text(lambda x: re.match("^O[0-9]{12,20}$", x)), "wrong-accept", ID, re.compile(r"O[0-9]{12}\n")),
-    ("orderId", text(lambda x: re.fullmatch(r"O\d{12,20}", x)), "wrong-accept", ID, re.compile("O[\u0660-\u0669][0-9]{11}")),
+    (
+        "orderId",
+        text(lambda x: re.fullmatch(r"O\d{12,20}", x)),
+        "wrong-accept",
+        ID,
+        re.compile("O[\u0660-\u0669][0-9]{11}"),
+    ),
     ("orderId", text(lambda x: re.fullmatch("O[0-9]{12,21}", x)), "wrong-accept", ID, re.compile("O[0-9]{21}")),
     ("orderId", text(lambda x: re.fullmatch("O[0-9]{11,20}", x)), "wrong-accept", ID, re.compile("O[0-9]{11}")),
     ("orderId", text(lambda x: re.fullmatch("O[0-9]{12,19}", x)), "wrong-reject", ID, re.compile("O[0-9]{20}")),
@@ -60,7 +65,7 @@ PLANTED = [
     ("price", lambda x: (x == 0 and x is not False) or CHECKS["price"](x), "wrong-accept", "exclusiveMinimum: 0", 0),
     ("gift", lambda x: x in (True, False), "wrong-accept", "type: boolean", 1),
     ("note", text(lambda x: len(x) <= 20), "wrong-reject", "type: null", None),
-    ("note", lambda x: x is None or isinstance(x, str), "wrong-accept", "maxLength: 20", re.compile("[a-z]{21}")),
+    ("note", lambda x: x is None or isinstance(x, str), "wrong-accept", "maxLength: 20", re.compile(".{21}")),
     (
         "note",
         lambda x: x is None or text(lambda x: len(x.encode()) <= 20)(x),

@@ -29,11 +29,17 @@ class Drawer:
 
     def __init__(self, maker: Maker, pedantic: bool) -> None:
         self.maker, self.pedantic = maker, pedantic
+        self._simplest: dict[int, tuple[JsonSchema, list[Json]]] = {}
         self._scalars: dict[tuple[Any, ...], st.SearchStrategy[Json]] = {}
 
     def draw(self, draw: st.DrawFn, schema: JsonSchema) -> list[Json]:
         """One value that meets the schema, or none."""
         return _Drawing(self, draw).value(schema, 0)
+
+    def simplest(self, schema: JsonSchema) -> list[Json]:
+        if id(schema) not in self._simplest:
+            self._simplest[id(schema)] = schema, self.maker.build(schema)  # Holding it keeps its id in use.
+        return self._simplest[id(schema)][1]
 
     def scalars(self, node: Node, kind: str) -> st.SearchStrategy[Json]:
         key = (kind, *map(node.get, _SCALAR_KEYWORDS))
@@ -57,7 +63,7 @@ class _Drawing:
             guess = self.guess(self.flattened(schema), depth + 1)
             if self.maker.accepts(schema, guess):
                 return [guess]
-        return self.maker.build(schema)
+        return self.drawer.simplest(schema)
 
     def pick(self, options: list[Any] | tuple[Any, ...]) -> Any:
         return options[self.draw(st.integers(0, len(options) - 1))] if len(options) > 1 else options[0]
@@ -92,12 +98,14 @@ class _Drawing:
         return self.draw(st.booleans() if kind == "boolean" else self.drawer.scalars(node, kind))
 
     def array(self, node: Node, depth: int) -> Json:
-        prefix, rest = node.get("prefixItems", []), node.get("items", node.get("unevaluatedItems", True))
+        prefix: list[JsonSchema] = node.get("prefixItems", [])
+        rest: Json = node.get("items", node.get("unevaluatedItems", True))
         least = int(node.get("minItems", 0))
         most = min(max(least, len(prefix)) + (0 if rest is False else _MAX_SPARE_ITEMS), node.get("maxItems", 2**53))
         schemas = [*prefix, *[rest] * int(most)][: self.draw(st.integers(least, max(least, int(most))))]
         if "contains" in node:
-            schemas[len(prefix) : len(prefix) + 1] = [{"allOf": [rest, node["contains"]]}]
+            count = min(int(node.get("minContains", 1)), MAX_DRAWN_PARTS)
+            schemas[len(prefix) : len(prefix) + count] = [{"allOf": [rest, node["contains"]]}] * count
         return [item for schema in schemas for item in self.value(schema, depth)]
 
     def object(self, node: Node, depth: int) -> Json:
@@ -109,7 +117,7 @@ class _Drawing:
         names |= dict.fromkeys(name for name in optional if self.draw(st.booleans()))
         for trigger, needs in node.get("dependentRequired", {}).items():
             names |= dict.fromkeys(needs if trigger in names else ())
-        rest = node.get("additionalProperties", node.get("unevaluatedProperties", True))
+        rest: Json = node.get("additionalProperties", node.get("unevaluatedProperties", True))
         schemas = {name: listed.get(name, rest) for name in (*filter(names.__contains__, listed), *names)}
         kinds_of_key = [({"pattern": source}, child) for source, child in node.get("patternProperties", {}).items()]
         kinds_of_key += [] if rest is False else [(node.get("propertyNames", _KEYS), rest)]

@@ -118,9 +118,7 @@ def _holds_known_fault(plan: Plan, fault: Fault, found: dict[Path, Fault]) -> bo
 
 def _is_still_rejected(plan: Plan, trial: Trial, case: Case) -> Callable[[Json], bool]:
     cause = trial.answer(case.value).cause
-    return lambda value: (
-        plan.is_valid(value) and not trial.accepts(value) and trial.answer(value).cause == cause
-    )
+    return lambda value: plan.is_valid(value) and not trial.accepts(value) and trial.answer(value).cause == cause
 
 
 def _shrunk_valid(plan: Plan, trial: Trial, fault: Fault) -> Case:
@@ -169,8 +167,8 @@ def _unchecked(plan: Plan, faults: list[Fault], caught: list[Case]) -> Iterator[
         return next((path[:length] for length in range(len(path) + 1) if path[:length] not in checked), None)
 
     for group in _grouped(faults, outermost):
-        if len(group) >= _MANY and (path := outermost(group[0])) is not None:
-            yield path, group
+        if len(group) >= _MANY and (place := outermost(group[0])) is not None:
+            yield place, group
 
 
 def _habit(fault: Fault) -> Hashable:

@@ -1,6 +1,7 @@
 """Small questions about a schema node, and changed copies of one."""
 
 from stipule.schema.walk import Json, JsonSchema, Node, map_children, types_of
+from stipule.values.terms import exact
 
 
 def allows_type(node: Node, name: str) -> bool:
@@ -43,7 +44,7 @@ def roomy(schema: JsonSchema) -> JsonSchema:
     if "number" in declared or "integer" in declared:
         low, high = node.get("minimum", node.get("exclusiveMinimum")), node.get("maximum", node.get("exclusiveMaximum"))
         step = node.get("multipleOf", 1 if "integer" in declared else 0)
-        if low is None or high is None or high - low > 2 * step:
+        if low is None or high is None or exact(high) - exact(low) > 2 * exact(step):
             is_positive = (low is None or low < 0) and (high is None or high > step)
             bounds = {"exclusiveMinimum": 0 if is_positive else low, "exclusiveMaximum": high}
             node |= {keyword: bound for keyword, bound in bounds.items() if bound is not None}

@@ -13,7 +13,7 @@ Path: TypeAlias = tuple[str | int, ...]
 def part_at(value: Json, path: Path) -> Json:
     """Raises LookupError when the value has no such part."""
     for step in path:
-        if not isinstance(value, list if isinstance(step, int) else dict):
+        if type(value) is not (list if isinstance(step, int) else dict):
             raise LookupError(step)
         value = value[step]
     return value

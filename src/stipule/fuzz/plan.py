@@ -14,15 +14,19 @@ from stipule.fuzz.nodes import also, type_name
 from stipule.fuzz.places import Path, part_at, replaced, spelling
 from stipule.fuzz.probes.probe import Ground, Probe
 from stipule.fuzz.probes.table import probes_for
-from stipule.fuzz.sites import Site, find_sites
+from stipule.fuzz.sites import MAX_SITE_DEPTH, Site, find_sites
+from stipule.schema.plain import MAX_DEPTH
 from stipule.schema.pointers import display_path
 from stipule.schema.reach import same_value
 from stipule.schema.walk import IN_PLACE, Json, JsonSchema, types_of
 
-CASE_ALLOWANCE = 20_000
-"""Cases that the constraints of one contract share. Each has at least one on each side."""
-MAX_CASE_BYTES = 64 * 1024 * 1024
-"""JSON that is made for one contract. Constraints that come after it are left out, and the report says so."""
+MAX_VALUE_BYTES = 256 * 1024
+"""JSON of the simplest valid value. A contract that needs more is not fuzzed."""
+CASE_ALLOWANCE = 16 * 1024 * 1024
+"""Bytes of cases that a contract's constraints share. Each has one on each side, until twice this is spent."""
+
+_CASE_OVERHEAD = 500
+_OPTION_OVERHEAD = 40
 
 
 class NoValidValueError(UsageError):
@@ -55,22 +59,31 @@ class Case:
 class Plan:
     """Raises NoValidValueError. Cases are variations on `hosts`, which are valid values, or else on built ones."""
 
-    def __init__(self, contract: Contract, *, pedantic: bool = False, hosts: Sequence[Json] = ()) -> None:
-        self.contract, self.pedantic = contract, pedantic
+    def __init__(
+        self, contract: Contract, *, pedantic: bool = False, hosts: Sequence[Json] = (), allowance: int = CASE_ALLOWANCE
+    ) -> None:
+        self.contract, self.pedantic, self.allowance = contract, pedantic, allowance
         self.maker = Maker(contract.model)
         self.is_valid: Callable[[Json], bool] = contract.model.validator.is_valid
         self.examples = list(filter(self.is_valid, contract.examples))
         self.hosts = list(hosts) or list(filter(self.is_valid, self.maker.build(self.maker.root, off_boundary=True)))
         self.hosts = self.hosts or self.examples[:1]
-        if not self.hosts:
+        if not self.hosts or len(spelling(self.hosts[0])) > MAX_VALUE_BYTES:
             raise NoValidValueError(
-                f"no valid value was found for {contract.id}: remove the constraints that contradict each other, "
-                "or list a valid value under `examples`"
+                f"no valid value was found for {contract.id} within {MAX_VALUE_BYTES // 1024} KiB and {MAX_DEPTH} "
+                "levels: remove constraints that contradict each other, or list a valid value under `examples`"
             )
+        nodes = contract.model.normal_nodes
+        widest = max((len(node.get(keyword, ())) for _, node in nodes for keyword in ("anyOf", "oneOf")), default=0)
+        self._overhead = _CASE_OVERHEAD + _OPTION_OVERHEAD * widest
+        self.affordable = max(allowance // (len(spelling(self.hosts[0])) + self._overhead), 1)
+        """About how many cases the allowance pays for."""
         self.exercised: dict[bool, set[Constraint]] = {True: set(), False: set()}
         """The constraints that `cases` meet, and those that they break."""
         self.is_cut_short = False
-        self._bytes_left = MAX_CASE_BYTES
+        """Whether constraints were left out, for the size or the depth of the values."""
+        self.is_thinned = False
+        """Whether some constraint had more boundary cases than its share."""
 
     @cached_property
     def constraints(self) -> list[Constraint]:
@@ -87,13 +100,15 @@ class Plan:
 
     @cached_property
     def sites(self) -> list[Site]:
-        most = MAX_CASE_BYTES // len(spelling(self.hosts[0]))
-        return list(islice(find_sites(self.maker, self.is_valid, self.hosts), max(most, 1)))
+        sites = list(islice(find_sites(self.maker, self.is_valid, self.hosts), 2 * self.affordable))
+        self.is_cut_short |= len(sites) == 2 * self.affordable or any(site.depth >= MAX_SITE_DEPTH for site in sites)
+        return sites
 
     @cached_property
     def cases(self) -> list[Case]:
         """Each value once. The root's base comes first."""
         found: dict[int, Case] = {}
+        bytes_left = 2 * self.allowance
         for case in self._all_cases():
             text = spelling(case.value)
             first = found.setdefault(hash(text), case)
@@ -101,8 +116,8 @@ class Plan:
                 found[hash(text)] = case  # It says better where the value is special.
             if case.constraint:
                 self.exercised[case.valid].add(case.constraint)
-            self._bytes_left -= len(text)
-            if self._bytes_left < 0:
+            bytes_left -= len(text) + self._overhead
+            if bytes_left < 0:
                 self.is_cut_short = True
                 break
         return list(found.values())
@@ -135,7 +150,7 @@ class Plan:
         return Case(value, self.is_valid(value), self.sites[0])
 
     def _all_cases(self) -> Iterator[Case]:
-        share = max(CASE_ALLOWANCE // (2 * len(self.constraints) or 1), 1)
+        share = max(self.affordable // (2 * len(self.constraints) or 1), 1)
         for site in self.sites:
             if site.parent is None or isinstance(site.here, (dict, list)):
                 yield Case(site.base, True, site)
@@ -162,9 +177,13 @@ class Plan:
             if probe.pedantic and not self.pedantic:
                 continue
             case = self.judge(site, constraint, site.holding(probe.value), probe)
-            if case and counts[case.valid] < share and not self.belongs_to_rival(case):
+            if case is None or self.belongs_to_rival(case):
+                continue
+            if counts[case.valid] < share or (case.valid and constraint.keyword == "enum"):
                 counts[case.valid] += 1
                 yield case
+            else:
+                self.is_thinned = True
                 if min(counts.values()) >= share:
                     return
         if here and not counts[True]:

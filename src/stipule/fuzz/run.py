@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from stipule.contracts.contract import Contract
-from stipule.errors import CompileError, needs_extra
+from stipule.errors import CompileError, UsageError, needs_extra
 from stipule.findings import Finding, Rule, Severity
 from stipule.fuzz.constraints import Constraint
 from stipule.fuzz.explore import random_cases
 from stipule.fuzz.faults import Fault, wrong_accepts, wrong_rejects
 from stipule.fuzz.own_checks import ReadingCheck, RoundTripCheck
 from stipule.fuzz.places import spelling
-from stipule.fuzz.plan import Case, NoValidValueError, Plan
+from stipule.fuzz.plan import CASE_ALLOWANCE, Case, NoValidValueError, Plan
 from stipule.fuzz.rules import CONSUMER_CRASH, ENGINES_DISAGREE, NOT_FUZZED, WRONG_ACCEPT, WRONG_REJECT
-from stipule.fuzz.settings import Settings
+from stipule.fuzz.settings import DEFAULT_EXAMPLES, Settings
 from stipule.fuzz.subjects import Answer, Subject
 from stipule.fuzz.trial import Trial
 from stipule.fuzz.wording import finding_for
@@ -26,6 +26,9 @@ with needs_extra("fuzz"):
 
 _CALIBRATION_VALUES = 50
 _DAMAGED_VALUES = 40
+_READINGS_PER_VALUE = 50
+_OWN_ALLOWANCE = CASE_ALLOWANCE // 4
+"""Less, since `jsonschema` is slow."""
 
 Opener: TypeAlias = Callable[[list[Json]], AbstractContextManager[Subject]]
 """Starts a subject, given some valid values."""
@@ -40,6 +43,7 @@ class Outcome:
     constraints: int = 0
     unexercised: list[Constraint] = field(default_factory=list)
     """Constraints that no case both met and broke. For a consumer, those that none met."""
+    is_thinned: bool = False
 
 
 def fuzz_validator(contract: Contract, open_subject: Opener, settings: Settings) -> Outcome:
@@ -52,7 +56,7 @@ def fuzz_consumer(contract: Contract, open_subject: Opener, settings: Settings) 
 
 def fuzz_stipule(contract: Contract, targets: Sequence[str], settings: Settings) -> Outcome:
     """Our validator against `jsonschema`, `parse` against damaged text, and the round trip for each target."""
-    run = _Run(contract, settings._replace(pedantic=True))
+    run = _Run(contract, settings._replace(pedantic=True), _OWN_ALLOWANCE)
     if run.plan is None:
         return run.outcome
     plan, tried, findings = run.plan, run.outcome.tried, run.outcome.findings
@@ -69,7 +73,8 @@ def fuzz_stipule(contract: Contract, targets: Sequence[str], settings: Settings)
     cases = run.compare(plan, Trial(second_opinion), dict.fromkeys((False, True), ENGINES_DISAGREE))
     values = [case.value for case in cases if case.valid]
     reading = ReadingCheck(plan)
-    findings += reading.findings(values[:: len(values) // _DAMAGED_VALUES + 1], settings.replay)
+    most = min(_DAMAGED_VALUES, plan.affordable // _READINGS_PER_VALUE + 1)
+    findings += reading.findings(values[:: len(values) // most + 1], settings.replay)
     tried["damaged_replies"], tried["round_trips"] = reading.texts, 0
     for target in targets:
         try:
@@ -83,11 +88,11 @@ def fuzz_stipule(contract: Contract, targets: Sequence[str], settings: Settings)
 
 
 class _Run:
-    def __init__(self, contract: Contract, settings: Settings) -> None:
+    def __init__(self, contract: Contract, settings: Settings, allowance: int = CASE_ALLOWANCE) -> None:
         self.settings, self.outcome = settings, Outcome(contract)
         self.plan: Plan | None = None
         try:
-            self.plan = Plan(contract, pedantic=settings.pedantic)
+            self.plan = Plan(contract, pedantic=settings.pedantic, allowance=allowance)
         except NoValidValueError as error:
             message, _, way_out = str(error).rpartition(": ")
             finding = contract.model.finding(NOT_FUZZED, message, "", contract=contract.id, help=way_out)
@@ -103,7 +108,9 @@ class _Run:
     def compare(self, plan: Plan, trial: Trial, rules: dict[bool, Rule]) -> list[Case]:
         """Tries the sides that `rules` has a rule for, notes what went wrong, and gives the cases."""
         if self.settings.only:
-            cases = [case for case in map(plan.classify, self.settings.only) if case.valid in rules]
+            cases = list(map(plan.classify, self.settings.only))
+            if any(case.valid not in rules for case in cases):
+                raise UsageError(f"a consumer gets valid values only, and {plan.contract.id} rejects this one")
             faults = [Fault(case, case.path) for case in cases if trial.accepts(case.value) != case.valid]
         else:
             plan, cases = self._cases(plan, trial, both_sides=False in rules)
@@ -126,6 +133,7 @@ class _Run:
 
     def _cases(self, plan: Plan, trial: Trial, both_sides: bool) -> tuple[Plan, list[Case]]:
         count, seed = self.settings.examples, self.settings.seed
+        count = min(count, plan.affordable // 4) if count == DEFAULT_EXAMPLES else count
         drawn = random_cases(plan, True, count, seed)
         plan, rejected = trial.settle(plan, drawn)
         cases = [case for case in plan.cases if case.valid or both_sides]
@@ -139,8 +147,7 @@ class _Run:
             for constraint in plan.constraints
             if any(constraint not in plan.exercised[side] for side in sides)
         ]
-        if plan.is_cut_short:
-            message = (
-                f"the contract's values are so large that {len(self.outcome.unexercised):,} constraints were left out"
-            )
+        self.outcome.is_thinned = plan.is_thinned
+        if plan.is_cut_short and (missed := len(self.outcome.unexercised)):
+            message = f"the contract is so large or so deep that up to {missed:,} of its constraints were left out"
             self.left_out(message, "fuzz its parts as contracts of their own")

@@ -1,6 +1,5 @@
 """Values to look at, or to put in a fixture."""
 
-import copy
 from collections.abc import Iterator
 from itertools import zip_longest
 from random import Random
@@ -9,6 +8,7 @@ from stipule.contracts.contract import Contract
 from stipule.errors import UsageError
 from stipule.fuzz.places import spelling
 from stipule.fuzz.plan import Case, Plan
+from stipule.schema.plain import plain_copy
 from stipule.schema.walk import Json
 
 _READABLE_CHARACTERS = 250
@@ -27,7 +27,7 @@ def sample_values(contract: Contract, count: int, valid: bool = True, seed: int 
             break
     if count > 0 and not found:
         raise UsageError(f"no value was found that breaks exactly one constraint of {contract.id}")
-    return [copy.deepcopy(value) for value in found.values()]
+    return [plain_copy(value) for value in found.values()]
 
 
 def _candidates(plan: Plan, count: int, valid: bool, seed: int) -> Iterator[Json]:
@@ -38,7 +38,8 @@ def _candidates(plan: Plan, count: int, valid: bool, seed: int) -> Iterator[Json
         if case.valid == valid and case.alone:
             by_constraint.setdefault(case.constraint, []).append(case)
     groups, chance = list(by_constraint.values()), Random(seed)
-    for cases in (groups, *groups) if seed else (groups,):
+    chance.shuffle(groups)
+    for cases in groups if seed else ():
         chance.shuffle(cases)
     values = [case.value for one_of_each in zip_longest(*groups) for case in one_of_each if case]
     longest = len(spelling(plan.hosts[0])) + _READABLE_CHARACTERS

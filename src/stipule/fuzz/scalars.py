@@ -11,9 +11,10 @@ from hypothesis_jsonschema import from_schema
 
 from stipule.fuzz.maker import varied_matches
 from stipule.fuzz.probes.formats import everyday_texts
-from stipule.fuzz.probes.numbers import exact, plain_number
+from stipule.fuzz.probes.numbers import plain_number
 from stipule.schema.patterns import Feature, read_pattern
 from stipule.schema.walk import Json, Node
+from stipule.values.terms import exact
 
 _EVERYDAY_RANGE = 10**9
 _MAX_DRAWN_REPEAT = 100
@@ -29,10 +30,10 @@ _SHARED_WITH_PYTHON = {Feature.ANCHOR, Feature.LAZY_REPEAT}
 def numbers(node: Node, kind: str, pedantic: bool) -> st.SearchStrategy[Json]:
     low = max((node[keyword] for keyword in ("minimum", "exclusiveMinimum") if keyword in node), default=None)
     high = min((node[keyword] for keyword in ("maximum", "exclusiveMaximum") if keyword in node), default=None)
-    reach = 2**80 if pedantic else _EVERYDAY_RANGE
+    reach = 2**80 if pedantic and "multipleOf" not in node else _EVERYDAY_RANGE
     low = min(0, high or 0) - reach if low is None else low
     high = max(0, low) + reach if high is None else high
-    step = exact(node["multipleOf"]) if "multipleOf" in node else Fraction(1)
+    step = Fraction(exact(node.get("multipleOf", 1)))
     first, last = math.ceil(exact(low) / step), math.floor(exact(high) / step)
     # hypothesis-jsonschema multiplies binary floats, and so misses decimal multiples.
     steps = [st.integers(first, last).map(lambda count: plain_number(count * step))] if first <= last else []

@@ -9,13 +9,15 @@ import jsonschema
 from referencing import Registry
 
 from stipule.fuzz.nodes import without
-from stipule.schema.drafts import Draft
+from stipule.schema.drafts import Draft, draft_of
 from stipule.schema.engine.validation import compile_validator
 from stipule.schema.model import Schema
-from stipule.schema.walk import Json, Node
+from stipule.schema.walk import Json, JsonSchema, Node, map_children
 
-MAX_REFERENCES_FOLLOWED = 20_000
+MAX_REFERENCES_FOLLOWED = 2_000
 """For one value. `jsonschema` takes exponential time on references that double at each step."""
+MAX_ITEMS_COMPARED = 200
+"""For `uniqueItems`, where it compares every pair."""
 
 _CLASSES: dict[Draft, Any] = {
     Draft.V4: jsonschema.Draft4Validator,
@@ -44,6 +46,9 @@ class SecondOpinion:
             "$ref": self._follow,
             "pattern": self._left_to_engine("pattern"),
             "format": self._left_to_engine("format"),
+            "anyOf": self._giving_up_early("anyOf"),
+            "oneOf": self._giving_up_early("oneOf"),
+            "uniqueItems": self._unique,
             "multipleOf": _decimal_multiple,
             "patternProperties": self._pattern_properties,
             "additionalProperties": self._additional_properties,
@@ -51,9 +56,7 @@ class SecondOpinion:
         if "unevaluatedProperties" in self._stock and any("patternProperties" in node for _, node in model.nodes):
             corrections["unevaluatedProperties"] = _abstain  # It matches the keys with Python's patterns.
         corrected = jsonschema.validators.extend(_CLASSES[model.draft], corrections)  # type: ignore[no-untyped-call]
-        # On meeting `$schema` again through a reference, it would go back to the uncorrected class.
-        schema = without(model.written, "$schema") if isinstance(model.written, dict) else model.written
-        self._validator = corrected(schema, registry=Registry())
+        self._validator = corrected(_undeclared(model.written, model.draft), registry=Registry())
 
     def accepts(self, value: Json) -> bool | None:
         """None where it cannot tell."""
@@ -65,9 +68,23 @@ class SecondOpinion:
 
     def _follow(self, validator: Any, ref: str, value: Json, node: Node) -> _Errors:
         self._budget -= 1
-        if self._budget < 0:
+        if self._budget < 0 or "//json-schema.org/" in ref:  # A metaschema is read without the corrections.
             raise _NoOpinionError
         yield from self._stock["$ref"](validator, ref, value, node)
+
+    def _giving_up_early(self, keyword: str) -> Callable[..., _Errors]:
+        """It lists every error of every option, which takes exponential time on recursive unions."""
+
+        def check(validator: Any, options: list[JsonSchema], value: Json, node: Node) -> _Errors:
+            verdicts = [next(validator.descend(value, option), None) is None for option in options]
+            yield from self._stock[keyword](validator, verdicts, value, node)
+
+        return check
+
+    def _unique(self, validator: Any, held: bool, value: Json, node: Node) -> _Errors:
+        if held and isinstance(value, list) and len(value) > MAX_ITEMS_COMPARED:
+            raise _NoOpinionError
+        yield from self._stock["uniqueItems"](validator, held, value, node)
 
     def _left_to_engine(self, keyword: str) -> Callable[..., _Errors]:
         def check(validator: Any, held: str, value: Json, node: Node) -> _Errors:
@@ -89,8 +106,18 @@ class SecondOpinion:
             yield from self._stock["additionalProperties"](validator, held, rest, without(node, "patternProperties"))
 
 
+def _undeclared(schema: JsonSchema, draft: Draft) -> JsonSchema:
+    """Wherever it meets `$schema`, it goes back to the uncorrected class."""
+    if isinstance(schema, bool):
+        return schema
+    node = map_children(schema, lambda _keyword, _step, child: _undeclared(child, draft))
+    return without(node, "$schema") if draft_of(node, draft) is draft else node
+
+
 def _decimal_multiple(validator: Any, step: float, value: Json, node: Node) -> _Errors:
     """It divides binary floats, and so finds that 19.99 is no multiple of 0.01."""
+    if isinstance(value, float) and abs(value) >= 2**53:
+        raise _NoOpinionError  # Its digits and its binary value are different numbers.
     if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
         yield jsonschema.ValidationError("multipleOf")
 

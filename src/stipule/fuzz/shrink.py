@@ -46,7 +46,8 @@ def _simpler(value: Json) -> Iterator[Json]:
         keys = list(value)
         yield from (without(value, *keys[start:end]) for start, end in _stretches(len(keys)))
     elif isinstance(value, (list, str)):
-        yield from (value[:start] + value[end:] for start, end in _stretches(len(value)))
+        parts: Json = value
+        yield from (parts[:start] + parts[end:] for start, end in _stretches(len(value)))
         if isinstance(value, str):
             for plain in "a0" if value.strip("a0") else "":
                 yield plain * len(value)

@@ -1,6 +1,5 @@
 """Hypothesis strategies for a contract. The engine has judged every value that they give."""
 
-import copy
 from typing import NamedTuple
 
 from stipule.contracts.contract import Contract
@@ -9,6 +8,7 @@ from stipule.fuzz.damage import DamagedReply, damage
 from stipule.fuzz.places import part_at
 from stipule.fuzz.plan import Case, Plan
 from stipule.fuzz.probes.probe import Probe
+from stipule.schema.plain import plain_copy
 from stipule.schema.pointers import display_path
 from stipule.schema.walk import Json
 
@@ -36,7 +36,7 @@ def valid_values(contract: Contract, *, pedantic: bool = False) -> st.SearchStra
     """Values that the contract accepts: its boundaries, and random ones. Raises UsageError if none can be found."""
     plan = Plan(contract, pedantic=pedantic)
     boundaries = [case.value for case in plan.cases if case.valid]
-    return (random_values(plan) | _any_of(boundaries)).map(copy.deepcopy)
+    return (random_values(plan) | _any_of(boundaries)).map(plain_copy)
 
 
 def near_misses(contract: Contract, *, pedantic: bool = False) -> st.SearchStrategy[NearMiss]:
@@ -50,7 +50,7 @@ def near_misses(contract: Contract, *, pedantic: bool = False) -> st.SearchStrat
         assert case.constraint is not None
         pointer = contract.model.origin_normal(case.constraint.pointer).pointer
         facts = case.constraint.keyword, str(case.constraint), display_path(case.path), pointer, case.why
-        return NearMiss(copy.deepcopy(case.value), *facts)
+        return NearMiss(plain_copy(case.value), *facts)
 
     return (_any_of(misses) | random_misses(plan, misses)).map(describe)
 
@@ -77,7 +77,7 @@ def random_misses(plan: Plan, misses: list[Case]) -> st.SearchStrategy[Case]:
 
     @st.composite
     def random_miss(draw: st.DrawFn) -> Case:
-        case = draw(_any_of(misses))
+        case: Case = draw(_any_of(misses))
         site, constraint = case.site, case.constraint
         assert constraint is not None
         host = draw(hosts)

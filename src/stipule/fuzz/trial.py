@@ -38,7 +38,8 @@ class Trial:
             if not hosts:
                 break
             rejected += [case for case in plan.cases if case.valid and not self.accepts(case.value)]
-            plan = Plan(plan.contract, pedantic=plan.pedantic, hosts=[*filter(self.accepts, plan.hosts), *hosts])
+            hosts[:0] = filter(self.accepts, plan.hosts)
+            plan = Plan(plan.contract, pedantic=plan.pedantic, hosts=hosts, allowance=plan.allowance)
         return plan, rejected
 
     def _better_hosts(self, plan: Plan, accepted: list[Case]) -> Iterator[Json]:

@@ -9,15 +9,16 @@ if TYPE_CHECKING:
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addini(
-        "stipule_root", "Stipule project folder or bundle, relative to this configuration file.", type="paths"
-    )
+    parser.addini("stipule_root", "Stipule project folder or bundle, relative to pytest's root.")
 
 
 @pytest.fixture(scope="session")
 def stipule_registry(pytestconfig: pytest.Config) -> "Registry":
     """The project's contracts, from `stipule_root` or else the nearest project at or above pytest's root."""
+    from stipule.registry.index import INDEX_NAMES
     from stipule.registry.registry import Registry
 
-    [root] = pytestconfig.getini("stipule_root") or [pytestconfig.rootpath]
-    return Registry.load(root)
+    start = pytestconfig.rootpath
+    nearest = (each for each in (start, *start.parents) if any((each / name).is_file() for name in INDEX_NAMES))
+    named = pytestconfig.getini("stipule_root")
+    return Registry.load(start / named if named else next(nearest, start))

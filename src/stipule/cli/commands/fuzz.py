@@ -2,7 +2,8 @@
 
 import json
 import shlex
-from contextlib import nullcontext
+import sys
+from contextlib import nullcontext, redirect_stdout
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -98,9 +99,9 @@ def command(
     if len(subjects) > 1 or (subjects and targets):
         raise UsageError(f"{' and '.join([*subjects, *['--target'] * bool(targets)])} do not go together: give one")
     only = [] if replay is None else [_replayed(replay)]
-    loaded = (
-        import_object(reference) if (reference := consumer if validator is None else validator) is not None else None
-    )
+    reference = subjects.get("--validator", consumer)
+    with redirect_stdout(sys.stderr):  # What the module prints must not mix with the report.
+        loaded = None if reference is None else import_object(reference)
 
     def fuzz(contract: Contract, settings: Settings) -> "Outcome":
         if validator is not None:
@@ -172,6 +173,8 @@ def _remarks(outcome: "Outcome", one_sided: bool) -> list[str]:
     if outcome.constraints:
         share = f"{outcome.constraints - len(outcome.unexercised):,} of {counted(outcome.constraints, 'constraint')}"
         line += f"; {share} exercised from {'the valid side' if one_sided else 'both sides'}"
+    if outcome.is_thinned:
+        line += "; it is large, so some of them with fewer cases"
     if undecided := outcome.tried.get("no_second_opinion"):
         line += f"; `jsonschema` could not judge {counted(undecided, 'value')}"
     named = [f"`{each['constraint']}` ({each['place']})" for each in _unexercised(outcome, _MAX_NAMED_CONSTRAINTS)] + [

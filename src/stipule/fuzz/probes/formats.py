@@ -80,6 +80,7 @@ def format_(ground: Ground) -> Iterator[Probe]:
         yield Probe(text, why, "formats are asserted as their RFC writes them, and most parsers take more")
     for probe in look_alikes(ground.here):
         is_plain = name in _FIXED_SPELLING and probe.value != ground.here.swapcase()
+        is_plain |= name in _EVERYDAY and name != "uri" and probe.value.endswith("\n")
         yield probe._replace(pedantic=not is_plain)
     for text in _CORNERS.get(name, ()):
         yield Probe(text, "it is a corner of the format's RFC", pedantic=True)

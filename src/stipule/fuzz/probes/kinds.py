@@ -89,8 +89,9 @@ def _free(ground: Ground) -> Iterator[Probe]:
 def _impostors(value: Json) -> Iterator[Probe]:
     """Values of other types that pass for this one."""
     if isinstance(value, bool):
-        yield Probe(json.dumps(value), "it is a boolean written as a string", _COERCION_HINT)
-        yield Probe(int(value), "it is a number standing for a boolean", _COERCION_HINT)
+        for boolean in (value, not value):
+            yield Probe(json.dumps(boolean), "it is a boolean written as a string", _COERCION_HINT)
+            yield Probe(int(boolean), "it is a number standing for a boolean", _COERCION_HINT)
     elif isinstance(value, (int, float)):
         yield Probe(json.dumps(value), "it is a number written as a string", _COERCION_HINT)
         for boolean in (True, False):

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from stipule.fuzz.probes.probe import Ground, Probe
+from stipule.values.terms import exact
 
 _FLOAT_HINT = "binary floats leave a remainder for numbers such as 0.07: divide decimals, as in Decimal(str(x))"
 
 
 def bound(ground: Ground) -> Iterator[Probe]:
-    limit = exact(ground.held)
+    limit = Fraction(exact(ground.held))
     outward = -1 if "inimum" in ground.constraint.keyword else 1
     yield Probe(plain_number(limit), "it is the limit itself", "check whether the comparison is < or <=")
     if "multipleOf" in ground.node:
-        step = exact(ground.node["multipleOf"])
+        step = Fraction(exact(ground.node["multipleOf"]))
         nearest = [(limit // step + offset) * step for offset in (-1, 0, 1)]
     else:
         whole = math.floor(limit)
@@ -31,7 +32,7 @@ def bound(ground: Ground) -> Iterator[Probe]:
 
 
 def multiple(ground: Ground) -> Iterator[Probe]:
-    step = exact(ground.held)
+    step = Fraction(exact(ground.held))
     start = exact(ground.here) // step * step
     for count in (0, 1, -1, 3, 7, 29):
         hint = None if step.denominator == 1 else _FLOAT_HINT
@@ -41,9 +42,5 @@ def multiple(ground: Ground) -> Iterator[Probe]:
             yield Probe(plain_number(start + offset), "it lies between two multiples")
 
 
-def exact(number: float) -> Fraction:
-    return Fraction(str(number))  # As written, not as the nearest binary fraction.
-
-
-def plain_number(exact: Fraction) -> float:
-    return round(exact) if exact.denominator == 1 or abs(exact) > 2**53 else float(exact)
+def plain_number(number: Fraction | int) -> float:
+    return round(number) if number.denominator == 1 or not -(2**53) < number < 2**53 else float(number)
