@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from stipule.contracts.definition import Definition, Kind, kind_named
 from stipule.errors import CompileError, ContractError
@@ -11,12 +12,14 @@ from stipule.schema.document import Document
 from stipule.schema.model import Schema
 from stipule.schema.normal import OWN_KEY
 from stipule.schema.walk import Json
-from stipule.vendors.definitions import Found
 from stipule.vendors.dialects import from_openapi
 from stipule.vendors.facts import PER_REQUEST, Budget
 from stipule.vendors.lint import Member, lint_heading, lint_schema, lint_toolset
 from stipule.vendors.profiles import NO_PROJECT, Profile, profile
 from stipule.vendors.rules import MALFORMED_SCHEMA
+
+if TYPE_CHECKING:
+    from stipule.vendors.definitions import Found
 
 RESOLVED = "resolves this"
 UNRESOLVED = "does not resolve this"
@@ -59,7 +62,7 @@ def lint_contract(contract: Definition, target: str, send: str = "as-written", *
     return [*heading, *(replace(finding, contract=contract.id) for finding in findings)]
 
 
-def lint_definition(found: Found, vendor: Profile, send: str) -> list[Finding]:
+def lint_definition(found: "Found", vendor: Profile, send: str) -> list[Finding]:
     """Findings whose pointers are into the file that holds the definition."""
 
     def model() -> Schema:

@@ -99,6 +99,8 @@ def _found(document: Document, definition: Node, home: str, key: str, trail: tup
     )
     name, description, strict = (definition.get(each) for each in ("name", "description", "strict"))
     target = "bedrock" if is_bedrock else "gemini" if legacy else _target(definition, key, trail)
+    if folded == "schema" and target in ("anthropic", "bedrock"):
+        strict = True  # Their output formats have no other mode.
     return Found(
         pointer=pointer,
         schema=schema,

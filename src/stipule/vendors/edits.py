@@ -102,7 +102,9 @@ class _Editor:
         places = {key: f"{pointer}/{escape(key)}" for key in {"<<": None} | old}
         members = {key: _Member(self.extents[place]) for key, place in places.items() if place in self.extents}
         gone = [key for key in members if key in old and key not in new]
-        added = [key for key in new if key not in old]
+        # Where a merged-in key goes, its anchor is being changed, and brings what replaces it.
+        follows_anchor = not old.keys() - new.keys() <= members.keys()
+        added = [key for key in new if key not in old and not follows_anchor]
         for key in old.keys() & new.keys():
             self.change(places[key], old[key], new[key])
         # A new key takes over the place of one that goes, and with it that line's comment.

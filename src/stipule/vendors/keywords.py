@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from stipule.findings import Finding
+from stipule.findings import Finding, Severity
 from stipule.schema.drafts import CONSTRAINTS
 from stipule.schema.patterns import read_pattern
 from stipule.schema.pointers import escape
@@ -56,19 +56,18 @@ def is_worth_saying(keyword: str, fact: Fact) -> bool:
 def keyword_findings(profile: Profile, keyword: str, node: Node, pointer: str) -> Iterator[Finding]:
     """`pointer` is that of `node`."""
     pointer = f"{pointer}/{escape(keyword)}"
-    stated, fact, value = profile.stated(keyword), profile.keyword(keyword, node), node[keyword]
-    if keyword == "format" and isinstance(value, str) and profile.format(value).rank > stated.rank:
+    stated, fact, value = profile.stated(keyword), profile.placed(keyword, node), node[keyword]
+    if keyword == "format" and isinstance(value, str) and profile.format(value).rank > fact.rank:
+        fact = profile.format(value)
         known = ", ".join(name for name, each in profile.facts["formats"].items() if each.enforced)
         way_out = f"use one of {known}; or {_IN_WORDS}" if known else _IN_WORDS
         yield objection(profile, rules.UNSUPPORTED_FORMAT, fact, f"the format {quoted(value)}", pointer, way_out)
         return
-    if keyword == "pattern" and isinstance(value, str) and stated.rank <= Fact(Support.ACCEPTED).rank:
+    if keyword == "pattern" and isinstance(value, str) and fact.support in (Support.ENFORCED, Support.ACCEPTED):
         found = list(_pattern_findings(profile, value, pointer))
         yield from found
-        if found:
+        if any(finding.severity is not Severity.NOTE for finding in found):
             return
-    if keyword == "additionalProperties":
-        fact = stated  # Its values are shapes of their own.
     if not is_worth_saying(keyword, fact):
         return
     what = quoted(keyword) + (_failed_condition(keyword, stated, node) if fact.support != stated.support else "")

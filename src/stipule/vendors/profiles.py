@@ -7,7 +7,7 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from types import MappingProxyType
 
-from stipule.errors import ContractError, unknown_name
+from stipule.errors import ContractError, closest, unknown_name
 from stipule.schema.document import Document
 from stipule.schema.drafts import ANNOTATIONS, CONSTRAINTS, IDENTIFIERS
 from stipule.schema.own_formats import read_own_format
@@ -27,6 +27,8 @@ _SECTIONS = (
     *("tool-root", "response-root", "beside-ref", "beside-any-of"),
 )
 BESIDE = {"$ref": "beside-ref", "anyOf": "beside-any-of"}
+_LOOKALIKES = frozenset({"$def", "defs", "ref", "example"})
+"""Real keys of some vendors."""
 _JSON_TYPES = {str: "string", bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
 
 
@@ -52,9 +54,7 @@ class Profile:
 
     def keyword(self, keyword: str, node: Node) -> Fact:
         """What happens to `keyword`, with the value and the neighbours that it has in `node`."""
-        fact, value = self.stated(keyword), node[keyword]
-        if fact.conditional and not _meets(fact, keyword, node):
-            return fact._replace(support=fact.otherwise)
+        fact, value = self.placed(keyword, node), node[keyword]
         if fact.support is Support.REFUSED:
             return fact
         if keyword == "format":
@@ -64,6 +64,11 @@ class Profile:
         if keyword == "additionalProperties" and value is not False:
             return max(fact, self.shape(Shape.ADDITIONAL_TRUE if value is True else Shape.ADDITIONAL_SCHEMA), key=_rank)
         return fact
+
+    def placed(self, keyword: str, node: Node) -> Fact:
+        """What is stated of `keyword`, with its conditions settled for `node`."""
+        fact = self.stated(keyword)
+        return fact._replace(support=fact.otherwise) if fact.conditional and not _meets(fact, keyword, node) else fact
 
     def stated(self, keyword: str) -> Fact:
         """What the profile says of `keyword`, before any value is looked at."""
@@ -158,6 +163,7 @@ def _lineage(name: str, project: Mapping[str, Document]) -> list[tuple[str, Docu
         if name in project:
             # Ours are checked against the format by the tests, which keeps that work off every run.
             settings = read_own_format(project[name], "profile")
+            _refuse_misspelt(project[name], settings)
             layers.append((name, project[name], settings))
             parent = settings.get("extends", name if name in _built_in_names() else _BASE).lower()
         if parent == name:
@@ -172,6 +178,16 @@ def _lineage(name: str, project: Mapping[str, Document]) -> list[tuple[str, Docu
         if any(parent == owner for owner, _, _ in layers):
             raise _bad_parent(layers, f"`{name}` and `{parent}` extend each other", "break the loop")
         name = parent
+
+
+def _refuse_misspelt(document: Document, settings: Node) -> None:
+    """Any key can be a keyword, so the format cannot catch a slip that would leave a fact uncorrected."""
+    known = STANDARD_KEYWORDS | _built_in(_BASE).value["keywords"].keys()
+    for section in ("keywords", *BESIDE.values()):
+        for key in settings.get(section, {}).keys() - known - _LOOKALIKES:
+            if "_" not in key and (match := closest(key, known, cutoff=0.88)):
+                message, way_out = f"`{key}` is no keyword", f"did you mean `{match}`?"
+                raise ContractError(document.finding(INVALID_SETTING, message, join((section, key)), help=way_out))
 
 
 def _bad_parent(layers: list[tuple[str, Document, Node]], message: str, way_out: str) -> ContractError:

@@ -46,8 +46,8 @@ ROOT_COMBINATOR = Rule(
     Severity.ERROR,
     "A union or another combinator stands on the root.",
     "Targets that take `anyOf` further down often refuse it at the top, and one such tool fails the whole request.",
-    bad="type: object\nanyOf: [{required: [sku]}, {required: [ean]}]\n",
-    good=_holding("{anyOf: [{type: string}, {type: integer}]}"),
+    bad="x-stipule: {kind: tool}\ntype: object\nanyOf: [{required: [sku]}, {required: [ean]}]\n",
+    good="x-stipule: {kind: tool}\n" + _holding("{anyOf: [{type: string}, {type: integer}]}"),
     target="anthropic-nonstrict",
 )
 OPEN_OBJECT = Rule(

@@ -63,7 +63,11 @@ class Inputs:
         self._ids: set[str] = set()
 
     def add_project(self) -> None:
-        self.project.require_contracts(str(self.root))
+        if not self.project.files:
+            raise UsageError(
+                f"no contracts under {', '.join(self.project.index.paths)} in {self.root}: "
+                "name a file or a folder, or `-` for standard input"
+            )
         for contract_id in self.project.files:
             if self.project.index.entry(contract_id).status is not Status.RETIRED:
                 self.add_id(contract_id)
@@ -81,8 +85,10 @@ class Inputs:
             self.toolsets[argument] = self.project.index.toolsets[argument]
             for contract_id in self.toolsets[argument]:
                 self.add_id(contract_id)
-        else:
+        elif self.project.files or ":" in argument:
             self.add_id(argument)
+        else:
+            raise UsageError(f"{argument} is no file or folder, and {self.root} has no contracts for it to be an id of")
 
     def add_id(self, argument: str) -> None:
         try:

@@ -36,10 +36,11 @@ class Judge:
         contracts = {each.contract.id: each.contract for each in self.inputs.files.values() if each.contract}
         for name, ids in self.inputs.toolsets.items():
             tools = [contracts[each] for each in ids if each in contracts and contracts[each].kind is Kind.TOOL]
-            targets = self.checked[name] = [*dict.fromkeys(t for tool in tools for t in self.contract_targets(tool))]
+            targets = [*dict.fromkeys(t for tool in tools for t in self.contract_targets(tool))]
             for target in targets:
                 sent = [tool for tool in tools if target in self.contract_targets(tool)]
                 for finding in lint_tools(name, sent, target, self.send):
+                    self.checked[name] = targets
                     yield replace(
                         finding, span=finding.span or self.index.document.span(pointers.join(("toolsets", name)))
                     )
@@ -63,11 +64,7 @@ class Judge:
         chosen: dict[str, list[Profile]] = {}
         for label, found in each.parts.items():
             # Where the format picks the target, a missing flag means what it means to the vendor.
-            is_loose = found.strict is False or (
-                found.strict is None
-                and (not self.targets or some_strict)
-                and (found.kind == "tool" or found.name is not None)
-            )
+            is_loose = not found.strict and (found.strict is False or some_strict or not self.targets)
             asked = map(self.profile, self._chosen([found.target] if found.target else self.index.targets))
             # What a tool returns is sent to no model.
             used = (
@@ -93,20 +90,26 @@ class Judge:
         return self.profile(used)
 
     def _part_findings(self, each: Input) -> Iterator[Finding]:
-        requests: dict[Profile, dict[str, Found]] = {}
+        requests: dict[Profile, set[str]] = {}
         for label, profiles in self.part_profiles(each).items():
             found = each.parts[label]
             if profiles:
                 self.checked[label] = [vendor.name for vendor in profiles]
             for vendor in profiles:
                 if not found.is_result:
-                    requests.setdefault(vendor, {})[label] = found
+                    requests.setdefault(vendor, set()).add(label)
                 for finding in lint_definition(found, vendor, self.send):
                     yield replace(finding, contract=label, span=each.document.span(finding.pointer))
-        for vendor, parts in requests.items():
-            members = [Member(found.name, found.kind, found.schema) for found in parts.values()]
-            places = list(parts.items())
+        yield from self._request_findings(each, requests)
+
+    def _request_findings(self, each: Input, requests: dict[Profile, set[str]]) -> Iterator[Finding]:
+        """What holds for tools that are not strict, such as distinct names, holds for the strict ones beside them."""
+        for vendor, labels in requests.items():
+            stricter = [other for other in requests if other.counterparts.get("non-strict") == vendor.name]
+            labels = labels.union(*(requests[other] for other in stricter))
+            parts = [(label, found) for label, found in each.parts.items() if label in labels]
+            members = [Member(found.name, found.kind, found.schema) for _, found in parts]
             for index, finding in lint_request(members, vendor, self.send):
-                label, found = places[index]
+                label, found = parts[index]
                 pointer = found.pointer + finding.pointer if finding.pointer else f"{found.home}/name"
                 yield replace(finding, contract=label, pointer=pointer, span=each.document.span(pointer))

@@ -28,14 +28,16 @@ class Change(NamedTuple):
     applied: list[Applied]
 
     def write(self) -> None:
-        data = self.path.read_bytes()
-        if data.removeprefix(codecs.BOM_UTF8) != (self.before.text or "").encode():
+        if self.path.read_bytes().removeprefix(codecs.BOM_UTF8) != (self.before.text or "").encode():
             raise UsageError(f"{self.path} changed while it was being fixed: run the command again")
-        mark = "\ufeff" if data.startswith(codecs.BOM_UTF8) else ""
-        write_file(self.path, mark + (self.after.text or ""), replace=True)
+        write_file(self.path, self.mark() + (self.after.text or ""), replace=True)
+
+    def mark(self) -> str:
+        """The byte order mark, which a document's text leaves out."""
+        return "\ufeff" if self.path.is_file() and self.path.read_bytes().startswith(codecs.BOM_UTF8) else ""
 
     def diff(self, name: str) -> Iterator[str]:
-        before, after = (_LINE.findall(document.text or "") for document in (self.before, self.after))
+        before, after = (_LINE.findall(self.mark() + (document.text or "")) for document in (self.before, self.after))
         for line in unified_diff(before, after, name, name):
             yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 

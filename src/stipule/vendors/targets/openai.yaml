@@ -22,6 +22,7 @@ sources:
   root: {at: "https://github.com/langchain-ai/langchainjs/issues/9804", date: 2026-01}
   tools: {at: "https://github.com/zed-industries/zed/issues/42393", date: 2025-11-10}
   first-key: {at: "https://github.com/openai/openai-python/issues/2193", date: 2025-03-13}
+  literals: {at: "https://community.openai.com/t/limitations-on-enum-values-in-structured-outputs/984464", date: 2027-01-02}
   errors: {at: "OpenAI error text, as quoted in public repositories", date: 2027-01-02}
 keywords:
   const: {support: enforced, source: guide}
@@ -99,7 +100,7 @@ shapes:
   items-list: {support: unsupported, source: npm-sdk}
   enum-omits-null: {support: ignored, source: guide, note: "the model may answer null, which the `enum` rejects"}
   enum-breaks-pattern: {support: refused, source: errors}
-  quote-in-literal: {support: refused, source: errors}
+  quote-in-literal: {support: refused, source: literals}
   shared-first-key: {support: unknown, source: first-key}
   recursion: {support: enforced, source: guide}
   external-ref: {support: refused, source: pydantic-ai}
