@@ -273,8 +273,8 @@ def test_a_strict_target_is_not_sent_what_it_may_not_take(compiled):
 def test_forbidden_property_names_are_replaced_by_distinct_ones(compiled):
     wire = compiled("anthropic", closed(**{"mã đơn": STRING, "a b": STRING, "a_b": STRING}), "tool")
 
-    assert travels_as(wire, {"mã đơn": "1", "a b": "2", "a_b": "3"}, {"ma_on": "1", "a_b_2": "2", "a_b": "3"})
-    assert not wire.validate({"ma_on": "1", "mã đơn": "2", "a_b_2": "2", "a_b": "3"}).ok
+    assert travels_as(wire, {"mã đơn": "1", "a b": "2", "a_b": "3"}, {"ma_don": "1", "a_b_2": "2", "a_b": "3"})
+    assert not wire.validate({"ma_don": "1", "mã đơn": "2", "a_b_2": "2", "a_b": "3"}).ok
 
 
 def test_numbers_in_an_enum_travel_as_strings_where_only_strings_can(compiled):
@@ -304,6 +304,27 @@ def test_errors_are_told_in_the_paths_that_the_model_wrote(compiled):
     result = wire.validate({"value": [{"m": [{"key": "a", "value": 1}, {"key": "b", "value": "two"}]}]})
 
     assert "$.value[0].m[1].value" in result.feedback()
+
+
+def test_the_order_of_properties_is_stated_where_the_target_has_a_keyword_for_it(compiled):
+    schema = closed(b={"const": "b"}, a=STRING)
+
+    assert compiled("gemini-openapi", schema).schema["propertyOrdering"] == ["b", "a"]
+    assert compiled("gemini", schema | {"propertyOrdering": ["a"]}).schema["propertyOrdering"] == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"type": "object", "properties": {"a": False, "b": {"const": "b"}}},
+        {"type": "object", "allOf": [{"properties": {"a": INTEGER}}, {"unevaluatedProperties": False}]},
+    ],
+)
+def test_a_forbidden_key_that_the_wire_lets_through_is_a_loss(compiled, schema):
+    wire = compiled("gemini", schema)
+
+    assert [loss.rule for loss in wire.losses] == ["lost-constraint"]
+    assert not wire.validate({"a": 1}).ok
 
 
 def test_encode_gives_keys_in_the_order_of_the_schema(compiled):

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from stipule.schema.engine.validation import Validator, compile_validator
-from stipule.schema.pointers import escape
+from stipule.schema.pointers import escape, parent
 from stipule.schema.walk import IN_PLACE, Node, children, walk
 from stipule.vendors.compile.shapes import (
     Array,
@@ -74,7 +74,9 @@ def read_object(reader: "Reader", parts: Parts, pointer: str, constraints: list[
     unevaluated = [] if stated or patterned else _sources(parts, "unevaluatedProperties")
     if unevaluated and _evaluates_declared_keys_only(unevaluated, constraints):
         stated = unevaluated
-        if all(each.keyword == "unevaluatedProperties" for each in constraints):
+        # It sees only the properties below it, and those of definitions that it refers to.
+        is_outermost = all(part.pointer.startswith((parent(stated[0].pointer), "/$defs/")) for part in parts)
+        if is_outermost and all(each.keyword == "unevaluatedProperties" for each in constraints):
             constraints = []
     others = _patterned(reader, patterned, stated) if patterned else reader.read(stated, "" if stated else pointer)
     patterns = [pattern for node, _ in parts for pattern in node.get("patternProperties", ())]

@@ -27,6 +27,8 @@ class Dialect:
         self.optional = self.honours(shape(Shape.OPTIONAL_PROPERTY))
         self.needs_a_required = not self.takes(shape(Shape.NOTHING_REQUIRED))
 
+        self.orders_properties = stated("propertyOrdering").enforced
+
         self.tuples = self.honours(stated("prefixItems"))
         self.false_schema = self.honours(shape(Shape.BOOLEAN_SCHEMA))
         self.quotes_in_literals = self.takes(shape(Shape.QUOTE_IN_LITERAL))

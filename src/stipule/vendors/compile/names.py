@@ -30,7 +30,13 @@ def unused(stem: str, taken: Container[str]) -> str:
     return name
 
 
+def _base_letter(character: str) -> str:
+    """The ASCII letter under an accent or a stroke, as the d of đ."""
+    found = re.match(r"LATIN (SMALL|CAPITAL) LETTER ([A-Z]) WITH", unicodedata.name(character, ""))
+    return character if found is None else found[2].lower() if found[1] == "SMALL" else found[2]
+
+
 def _plain(name: str) -> str:
-    letters = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
+    letters = "".join(map(_base_letter, unicodedata.normalize("NFC", name)))
     plain = re.sub(r"[^A-Za-z0-9]+", "_", letters).strip("_")[:_LONGEST]
     return plain if plain[:1].isalpha() else f"field_{plain}"[:_LONGEST].rstrip("_")

@@ -25,7 +25,7 @@ from stipule.vendors.compile.shapes import (
 from stipule.vendors.compile.steps.arrays import write_array
 from stipule.vendors.compile.steps.base import At, Boxed, Form
 from stipule.vendors.compile.steps.literals import write_choice, write_scalar
-from stipule.vendors.compile.steps.objects import Record, unmet, write_object, write_record
+from stipule.vendors.compile.steps.objects import Record, state_order, unmet, write_object, write_record
 from stipule.vendors.compile.steps.references import Slot, spread_rewrites, write_reference
 from stipule.vendors.compile.steps.text import embed, write_anything
 from stipule.vendors.compile.steps.tuples import Positions, write_tuple
@@ -113,15 +113,16 @@ class Writer:
         return self.finish(form, shape)
 
     def finish(self, form: Form, shape: Shape) -> Form:
-        if shape.notes or shape.constraints:
-            if description := shape.notes.get("description"):
-                is_added = form.description and form.description != description
-                form.description = f"{description}\n{form.description}" if is_added else description
-            constraints = shape.constraints
-            if isinstance(shape, Object):
-                constraints = unmet(form, shape)
-            elif isinstance(shape, Array) and isinstance(form, Positions):
-                constraints = form.unmet(shape)
-            if constraints or len(shape.notes) > bool(description):
-                self.unfinished.append((form, constraints, shape.notes))
+        if description := shape.notes.get("description"):
+            is_added = form.description and form.description != description
+            form.description = f"{description}\n{form.description}" if is_added else description
+        constraints = shape.constraints
+        if isinstance(shape, Object):
+            constraints = unmet(form, shape)
+            if isinstance(form, Record) and self.dialect.orders_properties:
+                state_order(self, form, shape)
+        elif isinstance(shape, Array) and isinstance(form, Positions):
+            constraints = form.unmet(shape)
+        if constraints or len(shape.notes) > bool(description):
+            self.unfinished.append((form, constraints, shape.notes))
         return form

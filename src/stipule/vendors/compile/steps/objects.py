@@ -86,6 +86,15 @@ def _name_rule(writer: "Writer", at: At) -> re.Pattern[str] | None:
     return writer.dialect.nested_name if at.nesting else writer.dialect.parameter_name
 
 
+def state_order(writer: "Writer", form: "Record", shape: Object) -> None:
+    """Keeps the contract's `propertyOrdering`. The OpenAPI dialect has no other order, so it always gets one."""
+    stated = shape.notes.get("propertyOrdering")
+    if len(form.sent) > 1 and (isinstance(stated, list) or writer.profile.dialect == "openapi"):
+        ranks = {str(name): rank for rank, name in enumerate(stated if isinstance(stated, list) else ())}
+        ordered = sorted(form.sent, key=lambda field: ranks.get(field.name, len(ranks)))
+        form.keywords["propertyOrdering"] = [field.wire_name for field in ordered]
+
+
 def unmet(form: Form, shape: Object) -> list[Constraint]:
     """The constraints of an object that its form does not already express."""
     if isinstance(form, Record) and form.others:
