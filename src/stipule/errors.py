@@ -47,7 +47,7 @@ def closest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
 
 
 def unknown_name(what: str, name: object, known: Iterable[str]) -> UnknownNameError:
-    names = sorted(known)
+    names = sorted(map(str, known))
     if match := closest(str(name), names):
         hint = f"did you mean {match!r}?"
     elif names:

@@ -75,7 +75,8 @@ def test_every_broken_file_is_named(project):
 
 def test_the_index_is_read_as_people_type_it(project):
     project.write("schemas/a.yaml", "x-stipule: {kind: Tool, risk: LOW}")
-    index = "version: 1\ntargets: OpenAI\nwaivers:\ncontracts:\n  a:\n    status: Deprecated\n    consumers:\n      archive:\n"
+    index = "version: 1\ntargets: OpenAI\nwaivers:\ncontracts:\n"
+    index += "  a:\n    status: Deprecated\n    consumers:\n      archive:\n"
     project.write("registry/index.yaml", "\ufeff" + index.replace("\n", "\r\n\r\n"))
     registry = Registry.load(project.path)
     entry = registry.index.entry("a")

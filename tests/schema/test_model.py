@@ -53,6 +53,7 @@ def test_the_normal_form_means_the_same(schema, valid, invalid):
         ({"$ref": 3}, "invalid-schema", "/$ref"),
         ([], "invalid-schema", ""),
         ({"default": float("nan")}, "invalid-file", "/default"),
+        ({"const": "\ud800"}, "invalid-file", "/const"),
         ({"enum": [{1, 2}]}, "invalid-file", "/enum/0"),
         ({"items": {"$ref": "#/$defs/gone"}}, "unresolved-ref", "/items/$ref"),
         ({"$ref": "https://example.invalid/a.json"}, "unresolved-ref", "/$ref"),

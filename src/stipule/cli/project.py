@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import click
 
 from stipule.contracts.contract import Contract
 from stipule.errors import UsageError, unknown_name
-from stipule.registry.index import INDEX_NAMES
+from stipule.registry.index import nearest_root
 from stipule.registry.project import Project, has_schema_suffix, stem
 from stipule.registry.registry import Registry
 from stipule.registry.trees import FolderTree
@@ -39,11 +40,7 @@ def named_root() -> Path | None:
 
 
 def project_root() -> Path:
-    return named_root() or _nearest_root(Path.cwd()) or Path.cwd()
-
-
-def _nearest_root(start: Path) -> Path | None:
-    return next((each for each in (start, *start.parents) if any((each / n).is_file() for n in INDEX_NAMES)), None)
+    return named_root() or nearest_root(Path.cwd()) or Path.cwd()
 
 
 def open_project() -> Project:
@@ -80,7 +77,7 @@ def _contract_in_file(path: Path) -> Contract:
     file = path.parent.resolve() / path.name
     root = project_root()
     if not file.is_relative_to(root):
-        root = _nearest_root(file.parent) or file.parent
+        root = nearest_root(file.parent) or file.parent
     # Findings name files from the project's root, so those of another tree take the way there.
     label = "" if root == project_root() else f"{root.as_posix()}/"
     project = Project(FolderTree(root), label=label)
@@ -120,7 +117,9 @@ def import_object(reference: str) -> Any:
     if os.getcwd() not in sys.path:
         sys.path.insert(0, os.getcwd())
     try:
-        found: Any = import_module(module_name.removesuffix(".py").removeprefix("./").replace("/", "."))
+        # Standard output is for results, or for a protocol.
+        with redirect_stdout(sys.stderr):
+            found: Any = import_module(module_name.removesuffix(".py").removeprefix("./").replace("/", "."))
     except (Exception, SystemExit) as error:
         raise UsageError(f"cannot import {module_name} from {Path.cwd()}: {type(error).__name__}: {error}") from error
     for attribute in attributes.split("."):

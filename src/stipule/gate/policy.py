@@ -51,7 +51,8 @@ def _judged(change: Change, old: Definition, new: Definition, entry: Entry) -> F
     details = _evidence(change, failing, covered)
     if severity is not Severity.NOTE and (consumers := _touched(entry.consumers, change.paths)):
         details["consumers"] = consumers
-    way_out = f"keep {old.id} as it is and make the change in a new version, with `stipule bump {old.id}`"
+    command = "import --new-version" if "source" in new.settings else f"bump {old.id}"
+    way_out = f"keep {old.id} as it is and make the change in a new version, with `stipule {command}`"
     return change.rule.finding(
         ". ".join(filter(None, (change.message.rstrip("."), consequence))),
         severity=severity,

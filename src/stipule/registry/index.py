@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
 from stipule.errors import ContractError
@@ -11,6 +12,11 @@ from stipule.schema.rules import INVALID_SETTING
 from stipule.schema.walk import Node
 
 INDEX_NAMES = ("registry/index.yaml", "registry/index.yml")
+
+
+def nearest_root(start: Path) -> Path | None:
+    """The nearest folder upward that has an index."""
+    return next((each for each in (start, *start.parents) if any((each / n).is_file() for n in INDEX_NAMES)), None)
 
 
 class Status(StrEnum):

@@ -1,6 +1,7 @@
 """Checking that a Python value is plain JSON, and the limits on schema files."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ MAX_FILE_BYTES = 16 * 1024 * 1024
 MAX_DEPTH = 128
 MAX_VALUES = 1_000_000
 
+_LONE_SURROGATE = re.compile("[\\ud800-\\udfff]")
 TOO_DEEP = f"values are nested more than {MAX_DEPTH} levels deep", "move inner schemas to `$defs`"
 
 
@@ -40,6 +42,8 @@ def plain_copy(value: object) -> Json:
     def copy(value: object) -> Json:
         nonlocal budget
         if isinstance(value, str):
+            if _LONE_SURROGATE.search(value):
+                raise ReadError("a text holds half of a surrogate pair", "write the whole character", join(path))
             return value if type(value) is str else str.__str__(value)
         if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
             return value
@@ -60,7 +64,7 @@ def plain_copy(value: object) -> Json:
             for path[-1], item in value.items():
                 if not isinstance(path[-1], str):
                     raise ReadError("a key is not a string", "quote the key", join(path))
-                copied[path[-1]] = item if type(item) is str else copy(item)
+                copied[copy(path[-1])] = item if type(item) is str and item.isascii() else copy(item)
         path.pop()
         return copied
 

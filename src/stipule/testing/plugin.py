@@ -15,10 +15,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.fixture(scope="session")
 def stipule_registry(pytestconfig: pytest.Config) -> "Registry":
     """The project's contracts, from `stipule_root` or else the nearest project at or above pytest's root."""
-    from stipule.registry.index import INDEX_NAMES
+    from stipule.registry.index import nearest_root
     from stipule.registry.registry import Registry
 
     start = pytestconfig.rootpath
-    nearest = (each for each in (start, *start.parents) if any((each / name).is_file() for name in INDEX_NAMES))
     named = pytestconfig.getini("stipule_root")
-    return Registry.load(start / named if named else next(nearest, start))
+    return Registry.load(start / named if named else nearest_root(start) or start)
