@@ -64,6 +64,11 @@ def test_fingerprints_outlast_other_edits():
     assert fingerprints(record(many(5001))) == fingerprints(record({"outer": record(many(5002))}))
 
 
+def test_a_misspelt_root_type_is_named_as_such():
+    [finding] = stipule.lint(holding(STRING) | {"type": "Object"}, "openai")
+    assert (finding.rule, finding.help) == ("malformed-schema", "did you mean `object`?")
+
+
 def test_a_disputed_fact_says_so():
     [finding] = stipule.lint(holding(string(maxLength=80)), "anthropic")
     assert finding.severity == "error"

@@ -269,6 +269,12 @@ def test_fix_reaches_shared_definitions(registry):
     assert registry.read("schemas/count_v1.yaml") == before
 
 
+def test_fix_leaves_what_the_index_turns_off(registry):
+    registry.write("registry/index.yaml", {"version": 1, "rules": {"unsupported-keyword": "off"}})
+    assert "Nothing was fixed." in registry.run("lint", "count_v1", "--fix", "--unsafe-fixes").stdout
+    assert "minimum: 0" in registry.read("schemas/_common.yaml")
+
+
 def test_fix_leaves_the_rest_of_a_request_alone(project):
     body = {"model": "m", "tools": [{"name": "t", "strict": True, "input_schema": OPEN}], "max_tokens": 5}
     project.write("a.json", json.dumps(body, indent=2))

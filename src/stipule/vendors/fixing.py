@@ -1,7 +1,7 @@
 """Applying fixes to a file, keeping only those that hold up: in the text, and for every target."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -37,14 +37,16 @@ class Applied(NamedTuple):
     """Into the document as it was when the fix was made."""
 
 
-def fix_document(document: Document, scopes: Sequence[Scope], *, unsafe: bool) -> tuple[Document, list[Applied]]:
-    """The document after its fixes, and what they were."""
+def fix_document(
+    document: Document, scopes: Sequence[Scope], *, unsafe: bool, off: Container[str] = ()
+) -> tuple[Document, list[Applied]]:
+    """The document after its fixes, and what they were. Findings of the rules in `off` are left as they are."""
     applied: list[Applied] = []
     state = _examine(document.value, scopes)
     for fix in FIXES:
         if not (fix.safe or unsafe):
             continue
-        groups = [_places(fix, state.findings)]
+        groups = [_places(fix, [(index, each) for index, each in state.findings if each.rule not in off])]
         for _ in range(MAX_TRIES):
             if not (group := groups.pop() if groups else None):
                 break

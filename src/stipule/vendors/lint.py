@@ -12,6 +12,7 @@ from stipule.schema.walk import APPLICATORS, DEFINITIONS, Json, JsonSchema, Node
 from stipule.vendors import rules
 from stipule.vendors.budgets import Nodes, over_budget, overrun_finding, running_out, spending
 from stipule.vendors.checks import ARRAY, CHECKS, OBJECT, UNTYPED
+from stipule.vendors.compile.outline import JSON_TYPES
 from stipule.vendors.dialects import from_openapi, malformed
 from stipule.vendors.facts import PER_REQUEST, TOOLS_ONLY, Fact, Shape, Support
 from stipule.vendors.keywords import is_worth_saying, keyword_findings, sibling_finding
@@ -171,6 +172,8 @@ class _Pass:
             self.findings.append(objection(profile, rules.ROOT_COMBINATOR, fact, what, f"/{union}", way_out))
         if node.get("type") == "object" or (self.findings and "type" not in node):
             return
+        if "type" in node and not (types_of(node) and {*types_of(node)} <= {*JSON_TYPES, "integer"}):
+            return  # The metaschema's finding says more.
         form = "non-object" if "type" in node else "bare-ref" if "$ref" in node else "object-union" if plain else None
         if not (fact := profile.root(kind, form or "non-object")).enforced:
             what = f"a {kind} whose root is not `type: object`"

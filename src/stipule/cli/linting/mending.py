@@ -58,9 +58,10 @@ def changes(judge: Judge, root: Path, *, unsafe: bool) -> Iterator[Change]:
             scopes[name][scope.pointer] = scope._replace(
                 profiles=[*dict.fromkeys((*earlier.profiles, *scope.profiles))]
             )
+    off = {rule for rule, level in judge.index.rules.items() if level == "off"}
     for name, document in documents.items():
         outermost = [s for p, s in scopes[name].items() if not s.is_part or not _is_inside(p, scopes[name])]
-        after, applied = fix_document(document, outermost, unsafe=unsafe)
+        after, applied = fix_document(document, outermost, unsafe=unsafe, off=off)
         if applied:
             yield Change(root / name, document, after, applied)
 
