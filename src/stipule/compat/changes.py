@@ -66,16 +66,12 @@ def _change(survey: Survey, edit: Edit, backward: Answer, forward: Answer) -> Ch
     has_one_route = len({*edit.variants}) == 1 and all(len(edge.child.parents) == 1 for edge in route)
     variants = [*(edge.variant for edge in reversed(route)), edit.variants[0]] if has_one_route else []
     where = " and ".join(filter(None, variants))
-    also = (
-        f" (and {len(found) - 1} more {'use' if len(found) == 2 else 'uses'} of its definition)"
-        if len(found) > 1
-        else ""
-    )
+    also = f" (also at `{display_path(paths[1])}`{' and elsewhere' if paths[2:] else ''})" if paths[1:] else ""
     verdicts = (backward.verdict, forward.verdict)
     is_vague = edit.rule in (rules.CONSTRAINT_CHANGED, rules.SCHEMA_CHANGED) and Verdict.BREAKING not in verdicts
     return Change(
         rule=rules.UNDECIDED_CHANGE if is_vague else edit.rule,
-        message=f"`{display_path(paths[0])}`{also}{where and f', where {where},'} {edit.predicate}",
+        message=f"`{display_path(paths[0])}`{where and f', where {where},'} {edit.predicate}{also}",
         paths=paths,
         old=survey.versions[0].side(edit.pointers[0]),
         new=survey.versions[1].side(edit.pointers[1]),

@@ -14,7 +14,7 @@ from stipule.values.search import Search
 from stipule.values.terms import Terms
 
 MIXED_DRAFTS = "parts of the schema name different drafts in `$schema`"
-_EXAMPLES_TRIED = 3
+EXAMPLES_TRIED = 3
 
 
 def unknown(reason: str, path: DataPath = ()) -> Answer:
@@ -30,19 +30,22 @@ class Direction:
     def answer(self) -> Answer:
         outcome = self.search.find(self.terms.both(self.writer.term, ~self.reader.term))
         if isinstance(outcome, Found):
-            return self.shown_by(outcome.value, fault(self.terms, self.reader.term, outcome.value))
+            examples = self.writer.examples[:EXAMPLES_TRIED]
+            shown = (each for each in examples if self.writer.accepts(each) and not self.reader.accepts(each))
+            value = next(shown, outcome.value)
+            return self.shown_by(value, fault(self.terms, self.reader.term, value))
         if self.writer.mixes_drafts or self.reader.mixes_drafts:
             return unknown(MIXED_DRAFTS)
         if isinstance(outcome, Undecided):
             # Older drafts judge a few values otherwise than their normal form does.
             is_modern = min(self.writer.schema.draft, self.reader.schema.draft) >= Draft.V2019
-            if not (is_modern and covers(self.reader.normal, self.writer.normal)):
+            if outcome.too_large or not (is_modern and covers(self.reader.normal, self.writer.normal)):
                 return unknown(outcome.reason, outcome.path)
         return COMPATIBLE
 
     def shown_by(self, value: Json, path: DataPath) -> Answer:
         """Breaking, once the real validators agree. The part at `path` is moved into an example if it can be."""
-        examples = self.writer.examples[:_EXAMPLES_TRIED]
+        examples = self.writer.examples[:EXAMPLES_TRIED]
         realistic = (grafted(each, value, path[:end]) for end in range(len(path), 0, -1) for each in examples)
         for candidate in (*realistic, value):
             written = self.writer.as_written(candidate)

@@ -1,12 +1,12 @@
 """What one edit does in one direction, in its whole context."""
 
-from stipule.compat.direction import Direction, unknown
+from stipule.compat.direction import EXAMPLES_TRIED, Direction, unknown
 from stipule.compat.model import COMPATIBLE, Answer, DataPath, Verdict
 from stipule.compat.pairs import Edge, Pair, Site, Step
 from stipule.schema.walk import Json
 from stipule.values.meaning import accepts, members
 from stipule.values.outcome import IMPOSSIBLE, MAX_VALUE_DEPTH, Found, Undecided
-from stipule.values.terms import ARRAY, NOTHING, OBJECT, STRING, Op, Term, link
+from stipule.values.terms import ARRAY, NOTHING, OBJECT, STRING, Op, Term, kind_of, link
 
 QUESTIONS_ALLOWED = 5
 """All the edits of one direction may together take the steps of this many questions."""
@@ -36,12 +36,10 @@ class Effects:
             return COMPATIBLE
         key = () if site.key is None else (site.key,)
         sample = self._sample(ours.writes, ours.writes)
-        if (
-            sample
-            and not accepts(theirs.reads, sample.value)
-            and (answer := self._along_route(site.pair, sample.value, key))
-        ):
-            return answer
+        examples = [value for value in self._in_examples(site.pair) if accepts(ours.writes, value)]
+        for value in [*examples, sample.value] if sample else examples:
+            if not accepts(theirs.reads, value) and (answer := self._along_route(site.pair, value, key)):
+                return answer
         if self.search.spent > self._limit:
             return unknown("there are too many hard changes to follow each one", site.pair.paths[0] + key)
         local = self.terms.both(self._differing(site.pair), ours.writes, ~theirs.reads)
@@ -57,6 +55,13 @@ class Effects:
         if isinstance(outcome, Found):
             return self.direction.shown_by(outcome.value, self._trace(goals, site.pair, local, outcome.value) + key)
         return COMPATIBLE
+
+    def _in_examples(self, pair: Pair) -> list[Json]:
+        values = self.direction.writer.examples
+        for edge in reversed(pair.route() if values else ()):
+            each = self._each(edge.step, NOTHING)
+            values = [item for value in values if kind_of(value) & each.domain for _, item in members(each, value)]
+        return values[:EXAMPLES_TRIED]
 
     def _differing(self, pair: Pair) -> Term:
         return self.terms.both(pair.places[self.writer].term, ~pair.places[self.reader].term)

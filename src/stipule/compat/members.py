@@ -1,6 +1,7 @@
 """Edits to the properties of an object and the items of an array."""
 
 from collections.abc import Collection
+from itertools import chain
 
 from stipule.compat import rules
 from stipule.compat.matching import probable_renames
@@ -10,6 +11,7 @@ from stipule.compat.survey import Match, Member, Survey
 from stipule.values.arrays import ArrayFacts
 from stipule.values.meaning import accepts
 from stipule.values.objects import ObjectFacts
+from stipule.values.sizes import Sizes
 from stipule.values.terms import ANYTHING, NOTHING, OBJECT, Op, Term
 
 _Structure = tuple[list[Term], list[Term]]
@@ -17,7 +19,10 @@ _Structure = tuple[list[Term], list[Term]]
 
 def compare_items(survey: Survey, match: Match, structure: _Structure) -> None:
     facts = [ArrayFacts(survey.terms, side) for side in structure]
-    prefixes = [shape.under("prefixItems") for shape in match.shapes]
+    prefixes = [
+        [(f"{at}/prefixItems", node.get("prefixItems", ())) for at, node in each.parts] for each in match.shapes
+    ]
+    sizes = [Sizes.of(list(shape.term.conjuncts)) for shape in match.shapes]
     prefix = max(each.prefix for each in facts)
     for index in range(prefix + 1):
         members = []
@@ -29,7 +34,9 @@ def compare_items(survey: Survey, match: Match, structure: _Structure) -> None:
                 if "items" in node and len(node.get("prefixItems", ())) <= index
             ]
             members.append(Member(declared + rest, known.asked_of(index)))
-        survey.descend(match, Step(Op.ITEM if index < prefix else Op.ITEMS, index), *members)
+        # Where a side ends its arrays sooner and says nothing more, `maxItems` is the change.
+        if all(member.declared or size.allows_up_to(index + 1) for member, size in zip(members, sizes, strict=True)):
+            survey.descend(match, Step(Op.ITEM if index < prefix else Op.ITEMS, index), *members)
 
 
 def compare_properties(survey: Survey, match: Match, structure: _Structure, moved: Collection[str]) -> None:
@@ -41,9 +48,7 @@ class _Objects:
         self.survey, self.terms, self.match = survey, survey.terms, match
         self.facts = [ObjectFacts(self.terms, side) for side in structure]
         self.declared = [shape.named("properties") for shape in match.shapes]
-        self.names = dict.fromkeys(
-            name for side in (*self.declared, *(each.declared for each in self.facts)) for name in side
-        )
+        self.names = dict.fromkeys(chain(*self.declared, *(each.declared for each in self.facts)))
 
     def compare(self, moved: Collection[str]) -> None:
         (old, new), (before, after) = self.declared, self.facts

@@ -67,7 +67,7 @@ class Place:
         self.pointer = self.parts[0].pointer if self.parts else declared[0][0] if declared else parent
         stated = {each for _, node in declared if node is not False for each in reader.term(node).conjuncts}
         self._beyond = reader.terms.all_of(each for each in term.conjuncts if each not in stated)
-        self.key = (self._beyond, *(part.pointer for part in self.parts))
+        self.key = (self._beyond, self.pointer, *(part.pointer for part in self.parts))
         """Equal for all the uses of one definition."""
 
     @cached_property
@@ -84,8 +84,11 @@ class Place:
                 refused = any(self.reader.term(node) is NOTHING for _, node in parts)
                 shapes.append(shape if refused else shape._replace(term=self.reader.terms.both(*asked, self._beyond)))
                 continue
-            for index, branch in reversed(list(enumerate(union[1]))):
-                if self.reader.term(branch) is not NOTHING:
+            branches = {
+                self.reader.term(branch): (index, branch) for index, branch in reversed(list(enumerate(union[1])))
+            }
+            for term, (index, branch) in branches.items():
+                if term is not NOTHING:
                     more = self._followed([(at := f"{union[0]}/{index}", branch)])
                     waiting.append((at, (*parts, *more), more, entered | {union[0]}))
         return shapes

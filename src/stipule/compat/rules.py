@@ -92,8 +92,8 @@ VARIANT_ADDED = _change(
     "variant-added",
     "A union has a new branch.",
     "Old readers reject values of the new shape, so they must be upgraded before anything writes one.",
-    _field("{anyOf: [{type: object, required: [card]}, {type: object, required: [iban]}]}"),
-    _field("{anyOf: [{type: object, required: [card]}, {type: object, required: [iban]}, {required: [cash]}]}"),
+    "type: object\nanyOf:\n  - required: [card]\n  - required: [iban]\n",
+    "type: object\nanyOf:\n  - required: [card]\n  - required: [iban]\n  - required: [cash]\n",
 )
 VARIANT_REMOVED = _change(
     "variant-removed",

@@ -85,7 +85,7 @@ def _has_list(term: Term) -> bool:
 
 def _listed(shapes: list[Shape], kind: int) -> dict[Hashable, Json] | None:
     """All the values of the shapes, if they list them."""
-    found = {}
+    found: dict[Hashable, Json] = {}
     for shape in shapes:
         if kind & (OBJECT | ARRAY) or (values := listed_values(shape.term.conjuncts, kind)) is None:
             return None

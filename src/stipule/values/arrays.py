@@ -66,7 +66,7 @@ class ArrayFacts:
                 self.unique = holds
                 least = least if holds else max(least, 2)
         self.sizes = Sizes(least, most)
-        starts = [start for start, *_ in (*self.onward, *self.counts)]
+        starts = [start for start, _ in self.onward] + [count.start for count in self.counts]
         self.prefix = max([0, *starts, *(index + 1 for index in self.at)])
         """From this index on, all items are under the same constraints."""
 

@@ -10,7 +10,7 @@ from stipule.schema import patterns as syntax
 from stipule.schema.patterns import Feature, Ranges, Tree, read_pattern
 from stipule.values.meaning import checker
 
-MAX_PATTERN_STEPS = 400_000
+MAX_PATTERN_STEPS = 250_000
 
 SCALARS: Ranges = ((0, 0xD7FF), (0xE000, syntax.LAST_CHARACTER))
 _APPROXIMATED = {Feature.LOOKBEHIND, Feature.BACKREFERENCE, Feature.WORD_BOUNDARY}
@@ -155,7 +155,7 @@ class Expressions:
                 return bool(self.ends(rest, at_start) != negated)
             case ("start",):
                 return at_start
-        return self.nodes[number][0] != "in"
+        return bool(self.nodes[number][0] != "in")
 
 
 def includes(ranges: Ranges, point: int) -> bool:

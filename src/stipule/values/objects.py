@@ -4,7 +4,18 @@ from collections.abc import Generator
 from itertools import chain
 
 from stipule.values.meaning import accepts
-from stipule.values.outcome import IMPOSSIBLE, Found, Impossible, Outcome, Steps, Undecided, container, weaker
+from stipule.values.outcome import (
+    IMPOSSIBLE,
+    MAX_VALUE_PARTS,
+    TOO_LARGE,
+    Found,
+    Impossible,
+    Outcome,
+    Steps,
+    Undecided,
+    container,
+    weaker,
+)
 from stipule.values.sizes import Sizes
 from stipule.values.terms import ANYTHING, NOTHING, NUMBER, STRING, Op, Term, Terms, kind_of
 from stipule.values.words import plausible
@@ -131,8 +142,11 @@ class ObjectFacts:
             names, unsure = yield from self._new_keys(usable, taken, self.rules)
             if not names:
                 return weaker(failure, unsure)
-            numbered = (f"{names[0]}{number}" for number in range(2, self.sizes.least - len(found) + 1))
-            names += sorted(set(numbered).difference(taken, names)) if self.sizes.least < 100_000 else []
+            if self.sizes.least > MAX_VALUE_PARTS:
+                return TOO_LARGE
+            if self.asked_of(f"{names[0]}2") is self.asked_of(names[0]):
+                numbered = {f"{names[0]}{number}" for number in range(2, self.sizes.least - len(found) + 1)}
+                names += sorted(numbered.difference(taken, names))
             taken += names
 
     def _value(self, name: str, further: Term) -> Steps:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from stipule.schema.drafts import Draft
+from stipule.schema.drafts import CONSTRAINTS, Draft
 from stipule.schema.engine.validation import known_formats
 from stipule.schema.normal import definition
 from stipule.schema.walk import JsonSchema, Node, types_of, walk
@@ -37,6 +37,7 @@ _BOUNDS = {
     "exclusiveMaximum": (Op.MAXIMUM, True),
 }
 _CONTENT = ("contentEncoding", "contentMediaType")
+_ASSERTING = CONSTRAINTS | set(_CONTENT)
 
 
 class Reader:
@@ -58,7 +59,8 @@ class Reader:
             return ANYTHING if node else NOTHING
         if known := self._read.get(id(node)):
             return known[1]
-        term = self.terms.all_of([self.keyword(node, keyword) for keyword in node if keyword != "description"])
+        asked = [self.keyword(node, keyword) for keyword in node if keyword in _ASSERTING]
+        term = asked[0] if len(asked) == 1 else self.terms.all_of(asked)
         self._read[id(node)] = (node, term)  # Holding the node keeps its id from being used again.
         return term
 

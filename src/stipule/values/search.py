@@ -120,7 +120,7 @@ class Search:
                 if isinstance(outcome, Found):
                     return outcome
                 failure = weaker(failure, outcome)
-        if isinstance(failure, Undecided) and not failure.path:
+        if isinstance(failure, Undecided) and not (failure.path or failure.too_large):
             self.spend(_HARD_STEP)
             try:
                 return IMPOSSIBLE if is_unsatisfiable(as_schema(goal)) else failure

@@ -11,7 +11,8 @@ class Sizes(NamedTuple):
 
     @classmethod
     def of(cls, facts: list[Term]) -> Self:
-        lows, highs = [0], []
+        lows = [0]
+        highs: list[int] = []
         for fact in facts:
             atom = fact.parts[0] if fact.op is Op.NOT else fact
             if atom.op is Op.MIN_SIZE:

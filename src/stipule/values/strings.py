@@ -70,7 +70,7 @@ def _ready_made(wanted: Wanted) -> Iterator[str]:
     yield from _PLAIN
     length = max(wanted.least, min(7, wanted.most or 7))
     if length <= MAX_STRING_LENGTH:
-        yield ("example" * (length // 7 + 1))[:length]
+        yield ("example text " * (length // 13 + 1))[:length]
         for known in _formats(wanted.meet).values():
             yield known.samples[0].ljust(length, "x")
 

@@ -1,5 +1,6 @@
 """Schemas as logic: `and` and `not` over single constraints. Equal terms are one object, however they were spelt."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from enum import StrEnum
 from fractions import Fraction
@@ -201,7 +202,10 @@ class Terms:
 
     def _exactly_one(self, branches: list[Term], kind: int) -> Term:
         branches = [branch for branch in branches if branch is not NOTHING]
-        some, overlap = self.any_of(branches), self._overlap(branches)
+        some = self.any_of(branches)
+        if _have_own_keys(branches):
+            return some
+        overlap = self._overlap(branches)
         tags = [self.tags(branch) for branch in branches]
         for name in tags[0] if len(tags) > 1 else ():
             if all(name in each for each in tags) and _are_apart([each[name] for each in tags]):
@@ -250,3 +254,14 @@ def _are_apart(terms: Sequence[Term]) -> bool:
         else:
             kinds |= term.possible
     return True
+
+
+def _have_own_keys(branches: list[Term]) -> bool:
+    """Whether each branch is a closed object that requires a key which no other allows."""
+    allowed: Counter[str] = Counter()
+    for branch in branches:
+        closings = [~fact.parts[0] for fact in branch.conjuncts if fact.op is Op.KEYS and fact.parts[1] is NOTHING]
+        if not closings or closings[0].op is not Op.VALUES:
+            return False
+        allowed.update(closings[0].arg.keys() | {fact.arg for fact in branch.conjuncts if fact.op is Op.REQUIRED})
+    return all(any(fact.op is Op.REQUIRED and allowed[fact.arg] == 1 for fact in each.conjuncts) for each in branches)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import click
 
 from stipule.cli.output import Output, report_options
-from stipule.cli.project import complete_ids, open_contract, open_registry, project_root, root_option
-from stipule.compat.model import Answer, Verdict
+from stipule.cli.project import complete_ids, open_contract, open_project, project_root, root_option
+from stipule.compat.model import Answer, Change, Verdict
 from stipule.contracts.diff import diff
 from stipule.findings import Finding, Severity
 from stipule.gate.modes import DIRECTIONS, mode_of
@@ -50,7 +50,7 @@ def command(old: str, new: str, mode: str | None, output: Output) -> int:
       stipule diff old.json new.json --mode backward
     """
     before, after = open_contract(old), open_contract(new)
-    entry = open_registry().index.entry(before.id)
+    entry = open_project().index.entry(before.id)
     mode = mode or mode_of(before, entry)
     compared = diff(before, after).ignoring_tag
     findings = judge(before, after, entry._replace(compatibility=mode), compared)
@@ -67,7 +67,7 @@ def command(old: str, new: str, mode: str | None, output: Output) -> int:
         remarks=remarks,
         facts=facts | {direction: _as_json(answer) for direction, answer in answers.items()},
         summary=_summary(findings, mode, answers),
-        markdown="\n\n".join(_guide(old, new, findings)),
+        markdown="\n\n".join(_guide(old, new, findings, compared.changes)),
     )
     return output.emit(report)
 
@@ -94,32 +94,30 @@ def _summary(findings: Sequence[Finding], mode: str, answers: dict[str, Answer])
     return f"{changes}, allowed in mode {mode}{', where an object may gain optional properties' if is_excused else ''}."
 
 
-def _guide(old: str, new: str, findings: Sequence[Finding]) -> Iterator[str]:
+def _guide(old: str, new: str, findings: Sequence[Finding], changes: Sequence[Change]) -> Iterator[str]:
+    by_subject = {(change.rule.id, change.subject): change for change in changes}
     if findings:
         yield f"### Migrating from {code(old)} to {code(new)}"
     for severity, heading in _HEADINGS.items():
-        if items := ["\n".join(_item(finding)) for finding in findings if finding.severity is severity]:
+        if chosen := [finding for finding in findings if finding.severity is severity]:
             yield f"#### {heading}"
-            yield "\n".join(items)
+            yield "\n".join(
+                line for each in chosen for line in _item(each, by_subject.get((each.rule, each.subject or "")))
+            )
 
 
-def _item(finding: Finding) -> Iterator[str]:
+def _item(finding: Finding, change: Change | None) -> Iterator[str]:
     details = finding.details
-    yield f"- {inline(finding.message)}. ({code(finding.rule)})"
+    yield f"- {inline(finding.message)} ({code(finding.rule)})"
     if finding.help:
         yield f"  - {inline(finding.help)}"
-    # The first witness has no direction in its name: it is for the one that the other does not name.
-    named = [direction for direction in _QUESTIONS if f"{direction}_witness" in details]
-    for direction in details.get("breaks", ()):
-        key = f"{direction}_witness" if direction in named else "witness"
-        if key in details:
-            label = "Rejected from now on" if direction == "backward" else "Rejected by old readers"
-            is_clear = named or len(details["breaks"]) == 1
-            text = json_text(details[key])
+    for label, answer in (
+        (("now rejected", change.backward), ("rejected by old readers", change.forward)) if change else ()
+    ):
+        if answer.verdict is Verdict.BREAKING:
+            text = json_text(answer.witness)
             cut = "..." if len(text) > _EXAMPLE_CHARACTERS else ""
-            yield f"  - {label if is_clear else 'Example'}: {code(text[:_EXAMPLE_CHARACTERS] + cut)}"
-            if not is_clear:
-                break
+            yield f"  - Example, {label}: {code(text[:_EXAMPLE_CHARACTERS] + cut)}"
     if "undecided" in details:
         yield f"  - Undecided: {inline(details['undecided'])}"
     if "consumers" in details:

@@ -25,7 +25,7 @@ def unsatisfiable_parts(normal: JsonSchema) -> list[str]:
 def is_unsatisfiable(normal: JsonSchema) -> bool:
     """Whether the engine proves that no value meets the schema."""
     try:
-        return jsonschema_rs.canonicalize(normal, **_OPTIONS).satisfiability() == canonical.Satisfiability.NO
+        return _canonical(normal).satisfiability() == canonical.Satisfiability.NO
     except ValueError:
         return False
 
@@ -33,7 +33,14 @@ def is_unsatisfiable(normal: JsonSchema) -> bool:
 def covers(wide: JsonSchema, narrow: JsonSchema) -> bool:
     """Whether the engine proves that `wide` accepts all that `narrow` does."""
     try:
-        outer, inner = (jsonschema_rs.canonicalize(normal, **_OPTIONS) for normal in (wide, narrow))
-        return outer.covers(inner) == canonical.Containment.YES
+        return _canonical(wide).covers(_canonical(narrow)) == canonical.Containment.YES
     except ValueError:
         return False
+
+
+def _canonical(normal: JsonSchema) -> jsonschema_rs.CanonicalSchema:
+    """With the regex engine that the validator would choose, since the two read `\\b` apart."""
+    try:
+        return jsonschema_rs.canonicalize(normal, pattern_options=jsonschema_rs.RegexOptions(), **_OPTIONS)
+    except ValueError:
+        return jsonschema_rs.canonicalize(normal, **_OPTIONS)

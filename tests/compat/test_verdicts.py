@@ -1,0 +1,129 @@
+"""Old, new, and the two verdicts. Every witness is put to the validators."""
+
+import pytest
+
+from stipule import Contract, ContractError, diff
+from stipule.values import search
+
+C, B, U = "compatible", "breaking", "unknown"
+DRAFT4, DRAFT7 = "http://json-schema.org/draft-04/schema#", "http://json-schema.org/draft-07/schema#"
+UUID = "^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
+
+
+def text(**keywords):
+    return {"type": "string", **keywords}
+
+
+def tree(name, leaf):
+    node = {
+        "type": "object",
+        "properties": {"leaf": leaf, "kids": {"type": "array", "items": {"$ref": f"#/$defs/{name}"}}},
+    }
+    return {"$ref": f"#/$defs/{name}", "$defs": {name: node}}
+
+
+def chain(length, leaf, around):
+    definitions = {f"d{index}": around({"$ref": f"#/$defs/d{index + 1}"}) for index in range(length)}
+    return {"$ref": "#/$defs/d0", "$defs": definitions | {f"d{length}": leaf}}
+
+
+CASES = {
+    "true is not 1": ({"const": 1}, {"const": True}, B, B),
+    "1.0 is 1": ({"enum": [1, 2]}, {"type": "integer", "minimum": 1.0, "exclusiveMaximum": 3}, C, C),
+    "cents": ({"type": "number", "multipleOf": 0.05}, {"type": "number", "multipleOf": 0.01}, C, B),
+    "a large float is not the integer that it is written like": ({"maximum": 1e23}, {"maximum": 10**23}, C, B),
+    "count as length": (text(pattern="^[0-9]{3,5}$"), text(pattern=r"^\d*$", minLength=3, maxLength=5), C, C),
+    "enum as pattern": ({"enum": ["low", "high"]}, text(pattern="^(high|low)$"), C, C),
+    "lookahead": (text(pattern="^[a-z]+$"), text(pattern="^(?!admin$)[a-z]+$"), B, C),
+    "dot and line feed": (text(pattern="^.*$"), text(), C, B),
+    "unicode property": (text(pattern="^[A-Z]+$"), text(pattern=r"^\p{Lu}+$"), C, B),
+    "word boundary": (text(pattern="cat"), text(pattern=r"\bcat\b"), B, C),
+    "backreference": (text(pattern=r"^(a+)-\1$"), text(pattern=r"^(a{1,})-\1$"), U, U),
+    "pattern as format": (text(pattern=UUID), text(format="uuid"), C, B),
+    "length of a format": (text(format="uuid"), text(format="uuid", maxLength=36), C, C),
+    "format and pattern": (text(format="uri"), text(format="uri", pattern="^https://"), B, C),
+    "long email": (text(format="email"), text(format="email", maxLength=100), B, C),
+    "wider format": (text(format="uri"), text(format="uri-reference"), C, B),
+    "unknown format": (text(format="colour"), text(), C, C),
+    "draft 4 integer": ({"type": "integer"}, {"$schema": DRAFT4, "type": "integer"}, B, C),
+    "draft 7 content": (text(contentEncoding="base64"), text(contentEncoding="base64", **{"$schema": DRAFT7}), B, C),
+    "mixed drafts": (
+        {"properties": {"n": {"type": "integer"}}},
+        {"properties": {"n": {"$id": "urn:n", "$schema": DRAFT4, "type": "integer"}}},
+        U,
+        U,
+    ),
+    "few distinct items": (
+        {"items": {"enum": ["a", "b"]}, "uniqueItems": True},
+        {"items": {"enum": ["a", "b"]}, "uniqueItems": True, "maxItems": 2},
+        C,
+        C,
+    ),
+    "repeat past a prefix": ({"prefixItems": [{"const": 1}], "items": text()}, {"uniqueItems": True}, B, B),
+    "counted items": ({"contains": text(), "minContains": 2}, {"minItems": 2}, C, B),
+    "unevaluated": (
+        {"allOf": [{"properties": {"a": text()}}], "unevaluatedProperties": False},
+        {"properties": {"a": text()}, "additionalProperties": False},
+        C,
+        C,
+    ),
+    "dependency as condition": (
+        {"dependentRequired": {"a": ["b"]}},
+        {"if": {"required": ["a"]}, "then": {"required": ["b"]}},
+        C,
+        C,
+    ),
+    "overlap": ({"anyOf": [{"minimum": 0}, {"maximum": 0}]}, {"oneOf": [{"minimum": 0}, {"maximum": 0}]}, B, C),
+    "recursion renamed": (tree("Node", text()), tree("Tree", text()), C, C),
+    "recursion widened": (tree("Node", text(maxLength=3)), tree("Tree", text()), C, B),
+    "doubling": (
+        *(chain(40, text(maxLength=n), lambda ref: {"properties": {"a": ref, "b": ref}}) for n in (5, 6)),
+        C,
+        B,
+    ),
+    "too deep to show": (*(chain(400, text(maxLength=n), lambda ref: {"items": ref}) for n in (5, 6)), C, U),
+    "too long to show": (text(), text(maxLength=2**31), U, C),
+}
+
+
+@pytest.mark.parametrize(("old", "new", "backward", "forward"), CASES.values(), ids=CASES)
+def test_verdicts(old, new, backward, forward):
+    report = diff(old, new)
+    assert (report.backward.verdict, report.forward.verdict) == (backward, forward)
+    for direction, writer, reader in (("backward", old, new), ("forward", new, old)):
+        answer = getattr(report, direction)
+        if answer.verdict == B:
+            assert Contract.from_schema(writer).model.validator.is_valid(answer.witness)
+            assert not Contract.from_schema(reader).model.validator.is_valid(answer.witness)
+        assert bool(answer.reason) == (answer.verdict == U)
+        assert (answer.verdict == C) == all(getattr(change, direction).verdict == C for change in report.changes)
+
+
+def test_unknown_names_its_place():
+    old, new = ({"properties": {"code": text(pattern=each)}} for each in (r"^(a+)-\1$", r"^(a{1,})-\1$"))
+    report = diff(old, new)
+    assert (report.backward.path, "backreference" in report.backward.reason) == (("code",), True)
+    assert [(change.rule.id, change.path) for change in report.changes] == [("undecided-change", ("code",))]
+
+
+def test_running_out_of_steps_is_unknown(monkeypatch):
+    monkeypatch.setattr(search, "MAX_STEPS", 3)
+    monkeypatch.setattr(search, "STEPS_PER_TERM", 0)
+    answer = diff(tree("a", text()), tree("a", text(maxLength=3))).backward
+    assert (answer.verdict, answer.reason) == (U, "the search passed its limit of 3 steps")
+
+
+def test_a_reference_loop_with_no_meaning_is_unknown():
+    report = diff({"anyOf": [{"$ref": "#"}, text()]}, text())
+    assert (report.backward.verdict, report.forward.verdict, report.changes[0].rule.id) == (U, U, "undecided-change")
+
+
+def test_a_malformed_schema_is_refused():
+    with pytest.raises(ContractError):
+        diff({"type": "text"}, {"type": "text"})
+
+
+def test_a_witness_stays_out_of_reprs():
+    report = diff({"enum": ["secret", "b"]}, text(maxLength=1))
+    assert report.backward.witness == "secret"
+    assert "secret" not in repr((report, report.backward))

@@ -1,0 +1,97 @@
+"""Proofs about strings rest on our reading of patterns and formats, so the engine checks that reading."""
+
+from itertools import islice, product
+from random import Random
+
+import pytest
+
+from stipule.schema.engine.validation import SchemaRefusedError, compile_validator, known_formats
+from stipule.values.derivatives import is_exact
+from stipule.values.formats import FORMATS
+from stipule.values.language import Language
+
+ATOMS = ("a", "b", "-", ".", "[ab]", "[^a]", r"\d", r"\W", r"[\s\-]", "^", "$", "")
+REPEATS = ("", "", "", "*", "+", "?", "{2}", "{0,2}", "{2,3}", "{2,}", "+?")
+ALPHABET = "ab-1\n"
+TEXTS = ["".join(each) for length in range(5) for each in product(ALPHABET, repeat=length)]
+
+
+def random_pattern(random, depth=2):
+    def piece():
+        if depth and random.random() < 0.4:
+            opening = random.choice(("(", "(", "(?:", "(?=", "(?!"))
+            return f"{opening}{random_pattern(random, depth - 1)})" + (
+                random.choice(REPEATS) if opening in "(?:" else ""
+            )
+        atom = random.choice(ATOMS)
+        return atom if atom in "^$" else atom + random.choice(REPEATS)
+
+    return "|".join("".join(piece() for _ in range(random.randint(1, 3))) for _ in range(random.choice((1, 1, 2))))
+
+
+def check_pattern(source):
+    try:
+        matches = compile_validator({"pattern": source}).is_valid
+    except SchemaRefusedError:
+        return
+    assert is_exact(source), source
+    language = Language([source, f"^[{ALPHABET.replace('-', '')}-]*$"])
+    listed = [text for length in language.lengths(0, 4) for text in language.strings(length)]
+    assert sorted(listed) == sorted(filter(matches, TEXTS)), source
+
+
+def test_a_language_lists_just_the_strings_that_the_engine_matches():
+    random = Random(0)
+    for _ in range(250):
+        source = random_pattern(random)
+        check_pattern(f"^(?:{source})$" if random.random() < 0.6 else source)
+
+
+@pytest.mark.parametrize(
+    "one",
+    [".", r"\s", r"\S", r"\w", r"\D", r"[^\s\d]", r"\p{Lu}", r"[^\p{L}_]", r"[a-c0-9-_.]", r"\u00e9", r"[\b\cA\0]"],
+)
+def test_classes_hold_the_engines_characters(one):
+    matches = compile_validator({"pattern": f"^{one}$"}).is_valid
+    sample = "[\\u0000-\\u0250\\u1680\\u2000-\\u2060\\u3000\\ufeff]"
+    everything = list(Language([f"^{sample}$"]).strings(1))
+    assert set(Language([f"^{sample}$", f"^{one}$"]).strings(1)) == set(filter(matches, everything))
+
+
+@pytest.mark.parametrize(
+    "source", [r"(a)\1", r"\bx", "(?<=a)b", "(?i)a", "[a&&b]", "a{ 2}", "a++", r"\<a", "[[:alpha:]]"]
+)
+def test_what_dialects_read_apart_is_no_ground_for_a_proof(source):
+    assert not is_exact(source)
+
+
+def mutated(random, text):
+    for _ in range(random.randint(1, 2)):
+        at = random.randint(0, len(text))
+        text = text[:at] + random.choice([*"0123569azTtZ -+:.,/~#@%_é\n", ""]) + text[at + random.randint(0, 1) :]
+    return text
+
+
+def test_every_asserted_format_is_known():
+    assert FORMATS.keys() == known_formats()
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_what_is_known_of_a_format_agrees_with_the_engine(name):
+    known, random = FORMATS[name], Random(0)
+    is_valid, in_bound = (compile_validator(each).is_valid for each in ({"format": name}, {"pattern": known.bound}))
+    wider = [compile_validator({"format": other}).is_valid for other in known.within]
+    language = Language([known.typical])
+    typical = [language.random_string(length, random) for length in islice(language.lengths(), 12) for _ in range(20)]
+    assert all(map(is_valid, known.samples))
+    assert sum(map(is_valid, typical)) > len(typical) / 2
+    for text in (
+        *known.samples,
+        *typical,
+        *(mutated(random, random.choice((*known.samples, random.choice(typical)))) for _ in range(3000)),
+    ):
+        if is_valid(text):
+            assert in_bound(text), text
+            assert all(accepts(text) for accepts in wider), text
+        elif known.is_regular:
+            assert not in_bound(text), text
