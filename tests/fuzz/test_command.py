@@ -101,6 +101,7 @@ def test_the_replay_command_shows_the_fault_until_it_is_fixed(shop, name, rule):
         [rule],
         found["details"]["witness"],
     )
+    assert report["findings"][0]["line"] == 8
     assert fuzz(shop, *shlex.split(replay.replace(f":{name}", ":right"))[2:])[0] == 0
 
 

@@ -121,6 +121,17 @@ def test_a_finding_stands_on_the_line_of_its_constraint():
     assert finding.message == "the validator accepts 100 at $.quantity, which breaks `maximum: 99`"
 
 
+def test_two_ways_past_one_check_are_both_named():
+    [finding] = fuzz(validator(orderId=text(lambda x: re.match(r"^O\d{12,20}$", x)))).findings
+    assert "line break" in finding.details["why"]
+    assert "Arabic-Indic digit" in finding.details["also"]
+
+
+def test_a_missing_check_gets_no_subtle_explanation():
+    [finding] = fuzz(validator(orderId=text(lambda x: True))).findings
+    assert finding.help == "add this check to the validator, or tighten it"
+
+
 def test_a_rejected_starting_value_hides_no_other_fault():
     subject = validator(status=lambda x: x in ("PAID", "SENT"), quantity=whole(lambda x: 1 <= x <= 100))
     assert [entry[:2] for entry in summary(fuzz(subject))] == [
@@ -172,7 +183,8 @@ def test_a_default_pydantic_models_coercions_are_one_finding():
     [finding] = fuzz(Line, Line.model_json_schema()).findings
     assert (finding.rule, finding.details["witness"]["quantity"]) == ("wrong-accept", "1")
     assert "strict=True" in finding.help
-    assert re.findall(r"\$\.\w+", finding.details["also"]) == ["$.price", "$.gift"]
+    assert re.findall(r"\$\.\w+", finding.details["also"]) == ["$.quantity", "$.price", "$.gift"]
+    assert finding.details["also"].startswith("true at $.quantity")
 
 
 @pytest.mark.parametrize("model", [StrictLine, pydantic.TypeAdapter(StrictLine)])

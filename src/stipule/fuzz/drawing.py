@@ -118,7 +118,7 @@ class _Drawing:
         for trigger, needs in node.get("dependentRequired", {}).items():
             names |= dict.fromkeys(needs if trigger in names else ())
         rest: Json = node.get("additionalProperties", node.get("unevaluatedProperties", True))
-        schemas = {name: listed.get(name, rest) for name in (*filter(names.__contains__, listed), *names)}
+        schemas: Node = {name: listed.get(name, rest) for name in (*filter(names.__contains__, listed), *names)}
         kinds_of_key = [({"pattern": source}, child) for source, child in node.get("patternProperties", {}).items()]
         kinds_of_key += [] if rest is False else [(node.get("propertyNames", _KEYS), rest)]
         for _ in range(self.pick((0, 0, 0, 1) if listed else (0, 1, 2, 3)) if kinds_of_key else 0):

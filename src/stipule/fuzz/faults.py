@@ -6,7 +6,17 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from stipule.fuzz.constraints import CLOSERS
-from stipule.fuzz.places import Path, common_path, differences, has_part, inner_paths, part_at, restored, same_json
+from stipule.fuzz.places import (
+    Path,
+    common_path,
+    differences,
+    has_part,
+    inner_paths,
+    part_at,
+    restored,
+    same_json,
+    spelling,
+)
 from stipule.fuzz.plan import Case, Plan
 from stipule.fuzz.probes.probe import Probe
 from stipule.fuzz.shrink import shrink, toward
@@ -28,6 +38,8 @@ class Fault:
     path: Path
     """The part of the value that it is about."""
     alike: list["Fault"] = field(default_factory=list)
+    variants: list[Case] = field(default_factory=list)
+    """Values that get past the same check in other ways."""
     is_total: bool = False
     """Whether the subject got every case wrong on this side, at `path` and below."""
 
@@ -41,10 +53,12 @@ def wrong_accepts(plan: Plan, trial: Trial, cases: list[Case]) -> list[Fault]:
     def check(case: Case) -> Hashable:
         return plan.general_path(case.path), case.constraint and (case.constraint.keyword, case.constraint.names)
 
-    faults = [Fault(first, first.path) for first, *_ in _grouped(accepted, check)]
+    caught = [case for case in misses if not trial.accepts(case.value)]
+    in_place = set(map(check, caught))
+    faults = [_slip(group, check(group[0]) in in_place) for group in _grouped(accepted, check)]
     totals: list[Fault] = []
-    for path, below in _unchecked(plan, faults, [case for case in misses if not trial.accepts(case.value)]):
-        totals.append(Fault(below[0].case, path, below[1:], is_total=True))
+    for path, below in _unchecked(plan, faults, caught):
+        totals.append(Fault(below[0].case, path, alike=below[1:], is_total=True))
         taken = set(map(id, below))
         faults = [fault for fault in faults if id(fault) not in taken]
     faults = _merged(_merged(faults, lambda fault: fault.case.constraint, 2), _habit, _MANY)
@@ -62,6 +76,21 @@ def wrong_rejects(plan: Plan, trial: Trial, cases: list[Case], *, by_exception: 
     else:
         faults = _merged(_by_place(plan, trial, rejected), _habit, _MANY)
     return [replace(fault, case=_shrunk_valid(plan, trial, fault)) for fault in faults]
+
+
+def replayed(plan: Plan, trial: Trial, case: Case) -> Fault:
+    """The fault for one value that the subject gets wrong. It is placed, and not shrunk."""
+    fault = _traced(plan, trial, case) if case.valid else Fault(case, case.path)
+    return replace(fault, case=replace(fault.case, value=case.value))
+
+
+def _slip(accepted: list[Case], is_checked: bool) -> Fault:
+    """A check that is missing is shown by a plain value, since a subtle one would suggest a subtle cause."""
+    plain = [case for case in accepted if not case.hint and case.why]
+    if plain and not is_checked:
+        return Fault(plain[0], plain[0].path)
+    first, *others = (group[0] for group in _grouped(accepted, lambda case: case.hint))
+    return Fault(first, first.path, variants=[case for case in others if case.hint])
 
 
 def _by_place(plan: Plan, trial: Trial, rejected: list[Case]) -> list[Fault]:
@@ -104,6 +133,12 @@ def _traced(plan: Plan, trial: Trial, case: Case) -> Fault:
     if not _is_broad(case):
         return Fault(replace(case, value=value), path)
     general = plan.general_path(path)
+    if path and has_part(value, path):
+        part = spelling(part_at(value, path))
+        for known in plan.cases:
+            is_here = known.valid and plan.general_path(known.path) == general
+            if is_here and spelling(part_at(known.value, known.path)) == part:
+                return Fault(replace(case, value=value, constraint=known.constraint, site=known.site), path)
     site = next((site for site in plan.sites if plan.general_path(site.path) == general), case.site)
     return Fault(Case(value, True, site), path)
 

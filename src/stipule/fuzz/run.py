@@ -10,7 +10,7 @@ from stipule.errors import CompileError, UsageError, needs_extra
 from stipule.findings import Finding, Rule, Severity
 from stipule.fuzz.constraints import Constraint
 from stipule.fuzz.explore import random_cases
-from stipule.fuzz.faults import Fault, wrong_accepts, wrong_rejects
+from stipule.fuzz.faults import replayed, wrong_accepts, wrong_rejects
 from stipule.fuzz.own_checks import ReadingCheck, RoundTripCheck
 from stipule.fuzz.places import spelling
 from stipule.fuzz.plan import CASE_ALLOWANCE, Case, NoValidValueError, Plan
@@ -111,7 +111,7 @@ class _Run:
             cases = list(map(plan.classify, self.settings.only))
             if any(case.valid not in rules for case in cases):
                 raise UsageError(f"a consumer gets valid values only, and {plan.contract.id} rejects this one")
-            faults = [Fault(case, case.path) for case in cases if trial.accepts(case.value) != case.valid]
+            faults = [replayed(plan, trial, case) for case in cases if trial.accepts(case.value) != case.valid]
         else:
             plan, cases = self._cases(plan, trial, both_sides=False in rules)
             is_consumer = rules[True] is CONSUMER_CRASH

@@ -39,9 +39,11 @@ def finding_for(plan: Plan, rule: Rule, fault: Fault, answer: Answer, replay: Re
     details["why"] = _why(plan, case)
     if answer.reason:
         details["answer"] = answer.reason + (f" (at {answer.raised_at})" if rule is CONSUMER_CRASH else "")
-    if fault.alike:
-        details["also"] = "; ".join(_in_short(plan, each) for each in fault.alike[:_MAX_LISTED])
-        details["also"] += f"; and {len(fault.alike) - _MAX_LISTED} more" if len(fault.alike) > _MAX_LISTED else ""
+    others = [f"{_what(Fault(variant, variant.path))} ({variant.why})" for variant in fault.variants]
+    others += [_in_short(plan, each) for each in fault.alike[:_MAX_LISTED]]
+    others += [f"and {len(fault.alike) - _MAX_LISTED} more"] if len(fault.alike) > _MAX_LISTED else []
+    if others:
+        details["also"] = "; ".join(others)
     details["replay"] = replay(case.value)
     takes_all = fault.is_total and not case.valid and not fault.path
     way_out = _ACCEPTS_ALL if takes_all else None if fault.is_total or rule is ENGINES_DISAGREE else case.hint

@@ -60,7 +60,7 @@ _TRIED = {
     help="Random values on each side, after the boundary cases.",
 )
 @click.option("--pedantic", is_flag=True, help="Also send what sound validators differ on, such as 1.0 for an integer.")
-@click.option("--replay", metavar="JSON", help="Try this one value, and no other.")
+@click.option("--replay", metavar="JSON", help="Judge this one value, as a finding gives it.")
 @click.option(
     "--timeout",
     type=click.FloatRange(0, 86_400, min_open=True),
