@@ -31,17 +31,11 @@ class Scope(NamedTuple):
     """Whether it is a shared definition, whose references start from the document's root."""
 
 
-class Applied(NamedTuple):
-    fix: Fix
-    pointer: str
-    """Into the document as it was when the fix was made."""
-
-
 def fix_document(
     document: Document, scopes: Sequence[Scope], *, unsafe: bool, off: Container[str] = ()
-) -> tuple[Document, list[Applied]]:
-    """The document after its fixes, and what they were. Findings of the rules in `off` are left as they are."""
-    applied: list[Applied] = []
+) -> tuple[Document, list[Fix]]:
+    """The document after its fixes, and the fix of each place. Findings of the rules in `off` are left as they are."""
+    applied: list[Fix] = []
     state = _examine(document.value, scopes)
     for fix in FIXES:
         if not (fix.safe or unsafe):
@@ -56,7 +50,7 @@ def fix_document(
             after = _examine(value, scopes)
             if after.harm <= state.harm and (result := edited(document, value)):
                 document, state = result, after
-                applied += (Applied(fix, scopes[index].pointer + pointer) for index, pointer in changed)
+                applied += [fix] * len(changed)
             elif len(changed) > 1:
                 groups += changed[len(changed) // 2 :], changed[: len(changed) // 2]
     return document, applied

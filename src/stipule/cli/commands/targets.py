@@ -19,7 +19,8 @@ _INTRODUCTION = """\
 This page is the output of `stipule targets --output-format markdown`. Each fact has its source, dated when it was
 written or, where that is not known, when it was read. None was checked against a hosted API.
 [Lint](lint.md) explains the verdicts, and how to correct a fact in your own project.
-A key that starts with `other` stands for all that its topic does not name."""
+A key that starts with `other` stands for all that its topic does not name.
+A fact that cites json-schema.org is assumed of every target; a non-strict one takes those keywords as best effort."""
 
 
 @click.command("targets")

@@ -16,7 +16,8 @@ from stipule.findings import Finding, Severity
 from stipule.report.model import counted
 from stipule.schema.document import Document
 from stipule.schema.pointers import escape
-from stipule.vendors.fixing import Applied, Scope, fix_document, fixable
+from stipule.vendors.fixes import Fix
+from stipule.vendors.fixing import Scope, fix_document, fixable
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
@@ -25,7 +26,7 @@ class Change(NamedTuple):
     path: Path
     before: Document
     after: Document
-    applied: list[Applied]
+    applied: list[Fix]
 
     def write(self) -> None:
         if self.path.read_bytes().removeprefix(codecs.BOM_UTF8) != (self.before.text or "").encode():
@@ -42,7 +43,7 @@ class Change(NamedTuple):
             yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 
     def summary(self) -> Iterator[str]:
-        for fix, count in Counter(each.fix for each in self.applied).items():
+        for fix, count in Counter(self.applied).items():
             yield f"{fix.summary}{'' if fix.safe else ' (unsafe)'}: {counted(count, 'place')}"
 
 
