@@ -1,5 +1,7 @@
 """The `stipule` command. Each subcommand is the `command` of a module here, imported only when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -67,6 +69,9 @@ def cli(root: str | None) -> None:
 
 
 def main() -> None:
+    # At the usual threshold, collecting takes a tenth of a short run and frees nearly nothing.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

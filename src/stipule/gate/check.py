@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from stipule.contracts.contract import Contract
@@ -24,6 +25,10 @@ from stipule.schema.normal import OWN_KEY, REFERENCES
 from stipule.schema.references import SchemaFile, resolve
 from stipule.schema.walk import Node, walk
 from stipule.vendors.profiles import profile, target_names
+
+_CONTRACTS_WORTH_A_FORK = 100
+_MOST_FORKS = 8
+_BATCH = 20
 
 
 class Outcome(NamedTuple):
@@ -58,7 +63,7 @@ class _Gate:
         ]
         for name in self.project.shared_files:
             faults += self.shared_faults(name)
-        examined = dict(zip(self.project.files, map(self.examine, self.project.files), strict=True))
+        examined = dict(zip(self.project.files, self.examine_all(list(self.project.files)), strict=True))
         faults += self.across_contracts(examined)
         for name, members in self.index.toolsets.items():
             faults += self.toolset_faults(name, [each for each in members if each in examined and examined[each].kind])
@@ -101,6 +106,24 @@ class _Gate:
                     resolve(file.at(pointer), keyword, self.project.referenced)
                 except ContractError as error:
                     yield from error.findings
+
+    def examine_all(self, ids: list[str]) -> list[_Examined]:
+        if len(ids) < _CONTRACTS_WORTH_A_FORK * 2:
+            return self.examine_each(ids)
+        from stipule.processes import forkable_cores, in_processes
+
+        jobs = min(forkable_cores(), len(ids) // _CONTRACTS_WORTH_A_FORK, _MOST_FORKS)
+        if jobs == 1:
+            return self.examine_each(ids)
+        # The first batch loads the modules and profiles, so that each fork does not.
+        first, *batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
+        return [
+            *self.examine_each(first),
+            *chain.from_iterable(in_processes(self.examine_each, batches, jobs, fork=True)),
+        ]
+
+    def examine_each(self, ids: list[str]) -> list[_Examined]:
+        return [self.examine(each) for each in ids]
 
     def examine(self, contract_id: str) -> _Examined:
         try:

@@ -1,13 +1,15 @@
 """A YAML or JSON file as a value that can say where each of its parts stands."""
 
-import re
 from bisect import bisect_right
+from collections.abc import Mapping
 from functools import cached_property
+from io import StringIO
+from itertools import accumulate
 from typing import Any, Self
 
 from stipule.errors import ContractError
 from stipule.findings import Finding, Rule, Span
-from stipule.schema.json_text import json_extents, read_json
+from stipule.schema.json_text import JsonExtents, read_json
 from stipule.schema.plain import MAX_FILE_BYTES, Extent, ReadError, plain_copy
 from stipule.schema.pointers import nearest
 from stipule.schema.rules import INVALID_FILE, LIMIT_EXCEEDED
@@ -66,12 +68,12 @@ class Document:
         return self.name.lower().endswith(".json")
 
     @cached_property
-    def extents(self) -> dict[str, Extent]:
+    def extents(self) -> Mapping[str, Extent]:
         """Offsets into `text` by pointer. What an alias or a merge key brings in has no entry."""
         if self.text is None:
             return {}
         if self.is_json:
-            return json_extents(self.text)
+            return JsonExtents(self.text)
         from stipule.schema.yaml_text import read_yaml
 
         extents = {"": Extent(0, 0)}
@@ -95,7 +97,9 @@ class Document:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(found.end() for found in re.finditer(r"\r\n?|\n", self.text or ""))]
+        lines = StringIO(self.text, newline="")  # Unlike str.splitlines, it breaks only where editors do.
+        starts = [0, *accumulate(map(len, lines))]
+        return starts if (self.text or "\n")[-1] in "\r\n" else starts[:-1]
 
     def _span(self, start: int, end: int) -> Span:
         starts, text = self._line_starts, self.text or ""

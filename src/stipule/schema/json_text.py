@@ -2,15 +2,20 @@
 
 import json
 import re
+from collections.abc import Iterator, Mapping
 
 import jiter
 
 from stipule.schema.plain import TOO_DEEP, Extent, ReadError, plain_copy
-from stipule.schema.pointers import escape
+from stipule.schema.pointers import escape, parent
 from stipule.schema.rules import LIMIT_EXCEEDED
 from stipule.schema.walk import Json
 
-_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\]]|[^\s,:{}\[\]]+')
+_NEXT_MEMBER = {
+    "{": re.compile(r'\s*[{,]\s*("[^"\\]*(?:\\.[^"\\]*)*")\s*:\s*').match,
+    "[": re.compile(r"\s*[\[,]\s*()").match,
+}
+_skip = json.JSONDecoder().raw_decode
 _FAULT = re.compile(r"(.*) at line (\d+) column (\d+)", re.DOTALL)
 
 
@@ -43,22 +48,43 @@ def _way_out(cause: str, rest: str) -> str:
     return "check the commas, brackets and double quotes"
 
 
-def json_extents(text: str) -> dict[str, Extent]:
-    """Where each value stands, by pointer, in a text that is known to be JSON."""
-    extents: dict[str, Extent] = {}
-    tokens = _TOKEN.finditer(text)
+class JsonExtents(Mapping[str, Extent]):
+    """Where each value stands, by pointer, in a text that is known to be JSON.
 
-    def note(first: re.Match[str], pointer: str, key: tuple[int, ...] = ()) -> None:
-        last = first
-        if first[0] == "{":
-            while (last := next(tokens))[0] != "}":
-                note(next(tokens), f"{pointer}/{escape(json.loads(last[0]))}", last.span())
-        elif first[0] == "[":
-            index = 0
-            while (last := next(tokens))[0] != "]":
-                note(last, f"{pointer}/{index}")
-                index += 1
-        extents[pointer] = Extent(first.start(), last.end(), *key)
+    Only the containers on the way to a pointer are taken apart: the C decoder skips the rest.
+    """
 
-    note(next(tokens), "")
-    return extents
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._known = {"": Extent(len(text) - len(text.lstrip()), len(text.rstrip()))}
+        self._members: dict[str, list[str]] = {}
+
+    def __getitem__(self, pointer: str) -> Extent:
+        if pointer not in self._known:
+            self._open(parent(pointer))
+        return self._known[pointer]
+
+    def __iter__(self) -> Iterator[str]:
+        found = [""]
+        for pointer in found:
+            found += self._open(pointer)
+        return iter(found)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def _open(self, pointer: str) -> list[str]:
+        if pointer not in self._members:
+            text, at = self._text, self[pointer].start
+            members = self._members[pointer] = []
+            next_member = _NEXT_MEMBER.get(text[at])
+            while next_member and (lead := next_member(text, at)) and text[lead.end()] not in "]}":
+                at = _skip(text, lead.end())[1]
+                if key := lead[1]:
+                    name = json.loads(key) if "\\" in key else key[1:-1]
+                    members.append(f"{pointer}/{escape(name)}")
+                    self._known[members[-1]] = Extent(lead.end(), at, *lead.span(1))
+                else:
+                    members.append(f"{pointer}/{len(members)}")
+                    self._known[members[-1]] = Extent(lead.end(), at)
+        return self._members[pointer]

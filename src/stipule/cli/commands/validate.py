@@ -151,7 +151,7 @@ def _blocks(
 def _judged(work: BlockJudge, blocks: Iterable[Block], jobs: int) -> Iterator[Judged]:
     if jobs == 1:
         return map(work, blocks)
-    from stipule.replies.bulk.workers import in_processes
+    from stipule.processes import in_processes
 
     return in_processes(work, blocks, jobs)
 

@@ -1,13 +1,14 @@
-"""Spreading blocks over processes, in order and with only a few in flight."""
+"""Spreading work over processes, in order and with only a few in flight."""
 
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from multiprocessing import parent_process
+from multiprocessing import get_context, parent_process
 from typing import Any, TypeVar
 
 from stipule.errors import StipuleError
@@ -20,9 +21,11 @@ _IN_FLIGHT_PER_JOB = 4
 _work: Callable[[Any], Any]
 
 
-def in_processes(work: Callable[[Task], Outcome], tasks: Iterable[Task], jobs: int) -> Iterator[Outcome]:
-    """Like `map`. `work` is sent to each process once."""
-    pool = ProcessPoolExecutor(jobs, initializer=_start, initargs=(work,))
+def in_processes(
+    work: Callable[[Task], Outcome], tasks: Iterable[Task], jobs: int, *, fork: bool = False
+) -> Iterator[Outcome]:
+    """Like `map`. `work` is sent to each process once, or with `fork` inherited, so that it need not pickle."""
+    pool = ProcessPoolExecutor(jobs, get_context("fork" if fork else None), initializer=_start, initargs=(work,))
     running: deque[Future[Outcome]] = deque()
     try:
         for task in tasks:
@@ -32,9 +35,18 @@ def in_processes(work: Callable[[Task], Outcome], tasks: Iterable[Task], jobs: i
         while running:
             yield running.popleft().result()
     except BrokenProcessPool:
-        raise StipuleError("a worker process was killed, perhaps for want of memory: use fewer --jobs") from None
+        raise StipuleError(
+            "a worker process was killed, perhaps for want of memory: free some, or use fewer processes"
+        ) from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def forkable_cores() -> int:
+    """How many forks could run side by side. Forking is safe only on Linux, and only with no other thread."""
+    if sys.platform != "linux" or threading.active_count() > 1:
+        return 1
+    return len(os.sched_getaffinity(0))
 
 
 def _start(work: Callable[[Any], Any]) -> None:
