@@ -104,6 +104,14 @@ def test_conditions_are_worded_and_the_keys_that_only_they_declare_are_carried(c
     assert not wire.validate({"kind": "gift"}).ok
 
 
+def test_a_condition_declares_keys_beside_a_reference_too(compiled):
+    then = {"$ref": "#/$defs/base", "properties": {"b": INTEGER}}
+    schema = {"type": "object", "properties": {"on": STRING}, "dependentSchemas": {"on": then}}
+    wire = compiled("anthropic", schema | {"$defs": {"base": {"properties": {"a": INTEGER}}}})
+
+    assert travels_as(wire, {"on": "", "a": 1, "b": 2}, {"on": "", "a": 1, "b": 2})
+
+
 def test_closing_an_object_is_reported_and_encode_refuses_what_it_shuts_out(compiled):
     wire = compiled("anthropic", {"type": "object", "properties": {"a": STRING}})
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from stipule.schema.drafts import CONSTRAINTS
 from stipule.schema.engine.validation import Validator, compile_validator
 from stipule.schema.pointers import escape, parent
 from stipule.schema.walk import IN_PLACE, Node, children, walk
@@ -128,7 +129,7 @@ def _conditional_properties(reader: "Reader", constraints: list[Constraint]) -> 
     seen = set()
     while waiting:
         for part in reader.gather([waiting.popleft()])[0] or ():
-            if part.pointer in seen:
+            if part.pointer in seen or CONSTRAINTS.isdisjoint(part.node):
                 continue
             seen.add(part.pointer)
             for name, child in part.node.get("properties", {}).items():

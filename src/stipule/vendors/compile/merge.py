@@ -284,13 +284,8 @@ def _common_types(parts: Parts) -> list[str] | None:
     for node, _ in parts:
         if not (types := types_of(node)):
             continue
-        if common is None:
-            common = list(types)
-        else:
-            whole = {"integer", "number"} <= {*common, *types} and all(
-                {"integer", "number"} & {*t} for t in (common, types)
-            )
-            common = [name for name in common if name in types] + (["integer"] if whole else [])
+        allowed = [*types, "integer"] if "number" in types else list(types)
+        common = allowed if common is None else [name for name in common if name in allowed]
     if common is None or len(common) == 1:
         return common
     return [name for name in dict.fromkeys(common) if name != "integer" or "number" not in common]
@@ -337,7 +332,8 @@ def _mark_loops(root_refs: list[Ref]) -> list[Ref]:
                 on_the_way[current] = False
             continue
         # The root is on the way to everything, though no reference led to it.
-        ref.loops = on_the_way.get(ref.definition, False) or (ref.definition.shape.pointer == "" != ref.pointer)
+        leads_to_root = bool(ref.pointer) and not ref.definition.shape.pointer
+        ref.loops = leads_to_root or on_the_way.get(ref.definition, False)
         loops += [ref] if ref.loops else []
         if ref.definition not in on_the_way:
             on_the_way[ref.definition] = True

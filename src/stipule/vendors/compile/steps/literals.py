@@ -66,9 +66,8 @@ def _spares_listing(writer: "Writer", shape: Choice, values: list[Json]) -> bool
     length = sum(len(value) for value in values if isinstance(value, str))
     amounts = (len(values), length, length)
     site = shape.listed_by.pointer
-    verdicts = [
-        writer.plan.spares(budget, site, amount) for budget, amount in zip(_ENUM_BUDGETS, amounts, strict=True)
-    ]  # Each budget gets its offer.
+    # A list, so that every budget gets its offer.
+    verdicts = [writer.plan.spares(budget, site, amount) for budget, amount in zip(_ENUM_BUDGETS, amounts, strict=True)]
     return any(verdicts)
 
 
