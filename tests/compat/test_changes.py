@@ -74,6 +74,7 @@ def test_another_spelling_is_no_change(old, new):
             {"enum": ["b", "c", "d"]},
             [("enum-value-removed", "B"), *[("enum-value-added", "F")] * 2],
         ),
+        ({"enum": [{"a": 1}, [1]]}, {"enum": [[1], {"a": 2}, {"a": 1}]}, [("enum-value-added", "F")]),
         ({"items": record(n=COUNT)}, {"items": record(n=TEXT)}, [("type-changed", "*", "n", "BF")]),
         (
             {"prefixItems": [TEXT, COUNT]},

@@ -40,6 +40,7 @@ CASES = {
     "word boundary": (text(pattern="cat"), text(pattern=r"\bcat\b"), B, C),
     "backreference": (text(pattern=r"^(a+)-\1$"), text(pattern=r"^(a{1,})-\1$"), U, U),
     "pattern as format": (text(pattern=UUID), text(format="uuid"), C, B),
+    "pattern as time": (text(pattern=r"^10:00:[0-5]\d\.\d+Z$"), text(format="time"), C, B),
     "length of a format": (text(format="uuid"), text(format="uuid", maxLength=36), C, C),
     "format and pattern": (text(format="uri"), text(format="uri", pattern="^https://"), B, C),
     "long email": (text(format="email"), text(format="email", maxLength=100), B, C),

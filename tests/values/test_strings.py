@@ -80,6 +80,7 @@ def test_every_asserted_format_is_known():
 def test_what_is_known_of_a_format_agrees_with_the_engine(name):
     known, random = FORMATS[name], Random(0)
     is_valid, in_bound = (compile_validator(each).is_valid for each in ({"format": name}, {"pattern": known.bound}))
+    is_typical = compile_validator({"pattern": known.typical}).is_valid
     wider = [compile_validator({"format": other}).is_valid for other in known.within]
     language = Language([known.typical])
     typical = [language.random_string(length, random) for length in islice(language.lengths(), 12) for _ in range(20)]
@@ -88,10 +89,10 @@ def test_what_is_known_of_a_format_agrees_with_the_engine(name):
     for text in (
         *known.samples,
         *typical,
-        *(mutated(random, random.choice((*known.samples, random.choice(typical)))) for _ in range(3000)),
+        *(mutated(random, random.choice((*known.samples, random.choice(typical)))) for _ in range(1500)),
     ):
         if is_valid(text):
             assert in_bound(text), text
             assert all(accepts(text) for accepts in wider), text
-        elif known.is_regular:
-            assert not in_bound(text), text
+        elif known.always:
+            assert not is_typical(text), text

@@ -9,8 +9,9 @@ from stipule.compat.pairs import Claim, Edit, Pair, Site
 from stipule.compat.places import Shape
 from stipule.compat.survey import Match, Survey
 from stipule.schema.walk import APPLICATORS, Json
+from stipule.values.meaning import value_key
 from stipule.values.reading import Reader
-from stipule.values.terms import ANYTHING, NOTHING, WHOLE, Op, Term, scalar_key
+from stipule.values.terms import ANYTHING, NOTHING, WHOLE, Op, Term
 
 _MEMBER_KEYWORDS = {"properties", "required", "additionalProperties", "patternProperties", "items", "prefixItems"}
 _MEMBER_OPS = {Op.PROPERTY, Op.REQUIRED, Op.KEYS, Op.ITEM, Op.ITEMS}
@@ -61,14 +62,14 @@ def compare_lists(
 
 
 def _value_pointers(shapes: list[Shape]) -> dict[Hashable, tuple[str, str]]:
-    """For each listed scalar, the pointers to its shape and to itself."""
+    """For each listed value, the pointers to its shape and to itself."""
     found: dict[Hashable, tuple[str, str]] = {}
     for shape in shapes:
         for pointer, node in shape.parts:
             values = [(f"{pointer}/enum/{index}", value) for index, value in enumerate(node.get("enum", ()))]
-            for place, value in [*values, (f"{pointer}/const", node.get("const", []))]:
-                if not isinstance(value, (dict, list)):
-                    found.setdefault(scalar_key(value), (shape.pointer, place))
+            values += [(f"{pointer}/const", node["const"])] if "const" in node else []
+            for place, value in values:
+                found.setdefault(value_key(value), (shape.pointer, place))
     return found
 
 

@@ -16,7 +16,7 @@ from stipule.compat.places import Place, Shape
 from stipule.compat.survey import Match, Survey
 from stipule.compat.wording import compare_wording
 from stipule.schema.walk import Json
-from stipule.values.meaning import accepts
+from stipule.values.meaning import accepts, value_key
 from stipule.values.search import listed_values
 from stipule.values.terms import (
     ANYTHING,
@@ -30,7 +30,6 @@ from stipule.values.terms import (
     Op,
     Term,
     Terms,
-    scalar_key,
 )
 
 
@@ -87,10 +86,16 @@ def _listed(shapes: list[Shape], kind: int) -> dict[Hashable, Json] | None:
     """All the values of the shapes, if they list them."""
     found: dict[Hashable, Json] = {}
     for shape in shapes:
-        if kind & (OBJECT | ARRAY) or (values := listed_values(shape.term.conjuncts, kind)) is None:
+        values = _listed_containers(shape) if kind & (OBJECT | ARRAY) else listed_values(shape.term.conjuncts, kind)
+        if values is None:
             return None
-        found |= {scalar_key(value): value for value in values if accepts(shape.term, value)}
+        found |= {value_key(value): value for value in values if accepts(shape.term, value)}
     return found
+
+
+def _listed_containers(shape: Shape) -> list[Json] | None:
+    lists = (node.get("enum", [node.get("const")]) for _, node in shape.parts if "enum" in node or "const" in node)
+    return next(lists, None)
 
 
 def _compare_shapes(

@@ -11,14 +11,12 @@ class Format(NamedTuple):
     """A pattern that every valid string matches."""
     within: tuple[str, ...] = ()
     """Formats that accept all that this one does."""
-
-    @property
-    def is_regular(self) -> bool:
-        return self.typical == self.bound
+    always: bool = False
+    """Whether every match of `typical` is valid."""
 
 
 def _regular(pattern: str, *samples: str) -> Format:
-    return Format(samples, pattern, pattern)
+    return Format(samples, pattern, pattern, always=True)
 
 
 _LEAP_YEAR = r"(\d\d(0[48]|[2468][048]|[13579][26])|([02468][048]|[13579][26])00)"
@@ -39,15 +37,16 @@ _PAGES = ("https://example.com/page", "http://example.com", "urn:example:1", "ma
 
 FORMATS = {
     "date": _regular(f"^{_DATE}$", "2025-01-15", "2024-02-29"),
-    "time": Format(("09:30:00Z", "09:30:00.250+07:00", "23:59:60Z"), f"^{_TIME}$", f"^{_ANY_TIME}$"),
+    "time": Format(("09:30:00Z", "09:30:00.250+07:00", "23:59:60Z"), f"^{_TIME}$", f"^{_ANY_TIME}$", always=True),
     "date-time": Format(
         ("2025-01-15T09:30:00Z", "2025-01-15T09:30:00.250+07:00", "2016-12-31T23:59:60Z"),
         f"^{_DATE}[Tt]{_TIME}$",
         f"^{_DATE}[Tt]{_ANY_TIME}$",
+        always=True,
     ),
     "duration": Format(("PT15M", "P1DT12H", "P2W"), r"^P(\d+[YMWD]|T\d+[HMS])$", r"^P[\s\S]{2}"),
     "email": Format(
-        ("user@example.com", "first.last+tag@mail.example.org", '"a b"@example.com', "user@[192.0.2.1]"),
+        ("user@example.com", "first.last+tag@mail.example.org", '"a b@c"@example.com', "user@[192.0.2.1]"),
         _EMAIL,
         r"[\s\S]@[\s\S]",
     ),
@@ -65,7 +64,7 @@ FORMATS = {
         "3f2b8c1e-7d4a-4e9b-a6c5-1b0d9e8f7a62",
         "00000000-0000-0000-0000-000000000000",
     ),
-    "uri": Format(_PAGES, _URI, _SCHEME, ("uri-reference", "iri", "iri-reference")),
+    "uri": Format(_PAGES, _URI, f"{_SCHEME}[!-~]*$", ("uri-reference", "iri", "iri-reference")),
     "uri-reference": Format((*_PAGES, "/page", "#top"), _REFERENCE, within=("iri-reference",)),
     "iri": Format((*_PAGES, "https://example.com/café"), _URI, _SCHEME, ("iri-reference",)),
     "iri-reference": Format((*_PAGES, "/page", "/café"), _REFERENCE),

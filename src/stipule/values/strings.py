@@ -78,7 +78,7 @@ def _ready_made(wanted: Wanted) -> Iterator[str]:
 def _search(wanted: Wanted) -> Outcome:
     """Lists a language that holds every wanted string. If it runs out, there is none."""
     meet = [*filter(is_exact, _patterns(wanted.meet)), *(known.bound for known in _formats(wanted.meet).values())]
-    miss = [*filter(is_exact, _patterns(wanted.miss)), *_regular_formats(wanted.miss)]
+    miss = [*filter(is_exact, _patterns(wanted.miss)), *_surely_valid(wanted.miss)]
     language = Language(meet, miss)
     candidates = _listed(language, wanted)
     for text in islice(candidates, len(wanted.excluded) + _TRIES):
@@ -130,5 +130,5 @@ def _formats(checks: tuple[str, ...]) -> dict[str, Format]:
     return {name: FORMATS[name] for name in names if name in FORMATS}
 
 
-def _regular_formats(checks: tuple[str, ...]) -> list[str]:
-    return [known.bound for known in _formats(checks).values() if known.is_regular]
+def _surely_valid(checks: tuple[str, ...]) -> list[str]:
+    return [known.typical for known in _formats(checks).values() if known.always]
