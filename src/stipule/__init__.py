@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from stipule.replies.result import ReplyError as ReplyError
     from stipule.replies.result import Result as Result
     from stipule.replies.result import Violation as Violation
+    from stipule.vendors.compile.errors import DecodeError as DecodeError
+    from stipule.vendors.compile.errors import EncodeError as EncodeError
 
 # Names load on first use, so a service that only validates never imports the linter or the diff.
 _HOMES = {
@@ -39,7 +41,9 @@ _HOMES = {
     "CompileError": "errors",
     "Contract": "contracts.contract",
     "ContractError": "errors",
+    "DecodeError": "vendors.compile.errors",
     "Defaults": "contracts.fallbacks",
+    "EncodeError": "vendors.compile.errors",
     "Event": "contracts.asked",
     "Family": "contracts.family",
     "Finding": "findings",
