@@ -104,7 +104,7 @@ def _differences(old: Json, new: Json) -> list[str]:
             else:
                 before, after = _trimmed(level.t1, level.t2)
                 found.append(f"{shown(before)} became {shown(after)}{where}")
-    return found
+    return sorted(found)  # deepdiff's order varies from run to run.
 
 
 def _trimmed(old: Json, new: Json) -> tuple[Json, Json]:

@@ -25,9 +25,14 @@ _HEADINGS = {
     Severity.NOTE: "Changes that need no action",
 }
 _EXAMPLE_CHARACTERS = 2_000
+_EXAMPLE = """\b
+Example:
+  stipule diff HEAD:ticket_classification_v1 ticket_classification_v1
+  stipule diff old.json new.json --mode backward
+"""
 
 
-@click.command("diff", short_help="Show what changed between two contracts, and whom it breaks.")
+@click.command("diff", short_help="Show what changed between two contracts, and whom it breaks.", epilog=_EXAMPLE)
 @click.argument("old", shell_complete=complete_ids)
 @click.argument("new", shell_complete=complete_ids)
 @click.option(
@@ -43,11 +48,6 @@ def command(old: str, new: str, mode: str | None, output: Output) -> int:
 
     Each is a contract's id, a file, or REV:path. The exit code is 1 when the mode is broken.
     `--output-format markdown` writes a migration guide.
-
-    \b
-    Example:
-      stipule diff HEAD:ticket_classification_v1 ticket_classification_v1
-      stipule diff old.json new.json --mode backward
     """
     before, after = open_contract(old), open_contract(new)
     entry = open_project().index.entry(before.id)
