@@ -163,3 +163,126 @@ def test_a_linked_folder_is_followed_in_the_base(project, gate):
     project.commit()
     narrow(project)
     assert gate()["error"] == BREAK
+
+
+def test_links_are_followed_as_a_checkout_would(project, gate):
+    project.write("app/deep/real/t_v1.yaml", "enum: [a, b]")
+    links = {"schemas": "one", "one": "two", "two": "../app/deep/real", "deep/real/up": ".", "loop": "loop"}
+    for name, target in links.items():
+        (project.path / "app" / name).symlink_to(target)
+    project.commit()
+    narrow(project, "app/")
+    assert gate("--root", "app")["error"] == BREAK
+
+
+def test_uncommitted_work_on_a_first_commit_is_checked_in_ci(project, gate):
+    start(project)
+    narrow(project)
+    assert gate(env=CI)["error"] == BREAK
+
+
+def test_a_local_run_with_no_merge_base_still_checks_the_uncommitted_work(project, gate, upstream):
+    clone(project, upstream, "--depth=1", "--no-single-branch")
+    project.write("schemas/t_v1.yaml", "enum: [a, c]")
+    report = gate()
+    assert report["error"] == ["enum-value-added"]
+    assert "git fetch --unshallow" in report["remarks"][0]
+
+
+def test_a_base_that_only_a_variable_names_must_be_readable(project):
+    start(project)
+    assert project.run("check", env={"GITHUB_BASE_REF": "release"}).exit_code == 2
+
+
+def test_a_named_base_that_is_ahead_is_said_to_be(project, gate, upstream):
+    clone(project, upstream)
+    assert "commits that HEAD lacks" in gate("--against", "origin/main")["remarks"][0]
+    assert "commits that HEAD lacks" not in gate("--against", upstream.fork)["remarks"][0]
+
+
+def test_what_a_merge_in_hand_brings_from_main_is_not_this_change(project, gate):
+    start(project)
+    project.git("branch", "feature")
+    narrow(project)
+    project.commit()
+    project.git("switch", "-q", "feature")
+    project.write("notes.txt", "Harmless.")
+    project.commit()
+    project.git("merge", "-q", "--no-commit", "main")
+    assert gate()["error"] == []
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+def test_the_merge_commit_that_github_checks_out(project, gate, upstream, depth):
+    tip = upstream.git("rev-parse", "main")
+    upstream.git("switch", "-q", "--detach")
+    upstream.git("merge", "-q", "--no-edit", "feature")
+    upstream.git("update-ref", "refs/pull/1/merge", "HEAD")
+    project.git("init", "-q")
+    project.git("remote", "add", "origin", upstream.path.as_uri())
+    project.git("fetch", "-q", f"--depth={depth}", "origin", "+refs/pull/1/merge:refs/remotes/pull/1/merge")
+    project.git("checkout", "-q", "pull/1/merge")
+    env = github(project, "pull_request", pull_request={"base": {"sha": tip}}) | {"GITHUB_BASE_REF": "main"}
+    if depth == 1:
+        project.git(*shlex.split(re.search("`git (fetch .*?)`", project.run("check", env=env).stderr)[1]))
+    report = gate(env=env)
+    assert (report["error"], report["base"]) == (BREAK, tip)
+
+
+def test_a_partial_clone_is_told_what_fetches_the_files(project, gate, upstream):
+    upstream.git("config", "uploadpack.allowFilter", "true")
+    clone(project, upstream, "--filter=blob:none")
+    result = project.run("check", env=CI)
+    assert result.exit_code == 2
+    project.git("archive", "-o", ".git/unused.tar", re.search(r"`git archive (\w+)", result.stderr)[1])
+    assert gate(env=CI)["error"] == BREAK
+
+
+def test_a_worktree_with_windows_line_ends(project, gate):
+    project.write("schemas/u_v1.yaml", "description: |\n  Two\n  lines.\n")
+    start(project)
+    project.git("config", "core.autocrlf", "true")
+    project.git("worktree", "add", "-q", "tree")
+    assert "\r\n" in project.read("tree/schemas/u_v1.yaml")
+    assert gate("--root", "tree")["counts"] == gate()["counts"]
+    narrow(project, "tree/")
+    assert gate("--root", "tree")["error"] == BREAK
+
+
+def test_moving_the_project_does_not_hide_a_replaced_version(project, gate):
+    start(project, "old/")
+    project.git("mv", "old", "new")
+    project.git("mv", "new/schemas/t_v1.yaml", "new/schemas/t_v2.yaml")
+    assert gate("--root", "new")["error"] == ["contract-removed"]
+
+
+def test_a_project_that_a_sparse_checkout_leaves_out_has_not_moved(project, gate):
+    start(project, "old/")
+    project.git("sparse-checkout", "set", "new")
+    narrow(project, "new/")
+    assert gate("--root", "new")["error"] == []
+
+
+@pytest.mark.parametrize("place", ["schemas/theirs", "vendor"])
+def test_a_submodule_is_read_at_the_commit_that_the_base_pins(project, gate, upstream, place):
+    project.write("schemas/ours_v1.yaml", "$ref: ../vendor/schemas/t_v1.yaml" if place == "vendor" else "type: string")
+    project.commit()
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", upstream.path.as_uri(), place)
+    project.write("registry/index.yaml", "version: 1\nexclude: [index.yaml]")
+    project.commit()
+    assert gate()["error"] == []
+    narrow(project, f"{place}/")
+    assert gate()["error"] == BREAK
+    (project.path / place / ".git").unlink()
+    assert project.run("check", "--against", "HEAD").exit_code == 2
+
+
+def test_an_index_whose_paths_led_nowhere_can_be_repaired(project, gate):
+    start(project)
+    for paths in ("[../outside]", "[schemaz]"):
+        project.write("registry/index.yaml", f"version: 1\npaths: {paths}")
+        project.write("schemas/t_v1.yaml", "enum: [a, b]")
+        project.commit()
+        project.write("registry/index.yaml", "version: 1")
+        narrow(project)
+        assert gate()["error"] == BREAK

@@ -86,23 +86,23 @@ def _contract_in_file(path: Path) -> Contract:
 
 
 def _contract_in_revision(revision: str, name: str) -> Contract:
-    from stipule.registry.git import GitTree, Repository, Snapshot
+    from stipule.registry.git import GitTree, Repository
 
     root = project_root()
     repository = Repository(root)
     commit = repository.commit(revision)
     if commit is None:
         raise UsageError(f"{revision}:{name} is no file, and git has no revision {revision!r}: check it, or fetch it")
-    snapshot = Snapshot(repository, commit)
-    project = Project(GitTree(snapshot, repository.prefix), label=f"{revision}:")
+    project = Project(GitTree(repository, commit, repository.prefix), label=f"{revision}:")
     if not has_schema_suffix(name):
         return project.contract(name)
+    whole = GitTree(repository, commit, "")
     # git counts from the top of the repository, and people often from where they stand.
     for file in (repository.top / name, Path.cwd() / name, root / name):
         path = Path(os.path.relpath(file, repository.top)).as_posix()
-        if path in snapshot.files:
+        if whole.read(path) is not None:
             if not path.startswith(repository.prefix):
-                return Project(GitTree(snapshot, ""), label=f"{revision}:").contract_in(path)
+                return Project(whole, label=f"{revision}:").contract_in(path)
             return project.contract_in(path.removeprefix(repository.prefix))
     raise UsageError(
         f"{revision} holds no file {name}: check the path, or name the contract as {revision}:{stem(name)}"

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from stipule.contracts.definition import split_id
 from stipule.errors import ContractError, UsageError
 from stipule.findings import Finding
 from stipule.gate import rules
-from stipule.gate.revisions import in_ci, named_revision, usual_revision
-from stipule.registry.git import GitError, GitTree, Repository, Snapshot
+from stipule.gate.revisions import in_ci, is_base_named_by_ci, named_revision, usual_revision
+from stipule.registry.git import GitError, GitTree, Repository
 from stipule.registry.index import INDEX_NAMES, Index
 from stipule.registry.project import Project, has_schema_suffix, stem
 from stipule.registry.trees import FolderTree, Tree
@@ -39,56 +40,56 @@ def find_base(root: Path, head: Project, against: str | None) -> Base:
         revision = named_revision(repository, against) if against else usual_revision(repository)
         if revision.commit is None:
             return Base(None, f"Compared with no base: {revision.description}.")
-        base = _in_commit(Snapshot(repository, revision.commit), head)
+        base = _in_commit(repository, revision.commit, head)
     except GitError as error:
         if against and Path(against).is_dir():
             raise UsageError(f"the folder {against} holds no contracts: name the root of the base project") from None
-        if against or in_ci():
+        if against or in_ci() or is_base_named_by_ci():
             raise UsageError(f"cannot read the base: {error}. --against also takes a folder") from None
         return Base(None, f"Compared with no base, so breaking changes were not looked for: {error}.")
     empty = "" if base.project and base.project.files else ", which has no contracts yet"
-    remark = f"Compared with {revision.description} ({revision.commit[:8]}){empty}."
+    remark = f"Compared with {revision.description} ({revision.commit[:8]}){empty}.{revision.caution}"
     return base._replace(remark=remark, commit=revision.commit)
 
 
-def _in_commit(snapshot: Snapshot, head: Project) -> Base:
-    for prefix in _homes(snapshot, head):
-        tree = GitTree(snapshot, prefix)
-        base = _opened(tree, head, f"{snapshot.commit[:8]}:")
+def _in_commit(repository: Repository, commit: str, head: Project) -> Base:
+    for prefix in _homes(repository, commit, head):
+        tree = GitTree(repository, commit, prefix)
+        base = _opened(tree, head, f"{commit[:8]}:")
         if base.project and base.project.files:
             tree.prefetch([*(names[0] for names in base.project.files.values()), *base.project.shared_files])
             break
     return base
 
 
-def _homes(snapshot: Snapshot, head: Project) -> Iterator[str]:
-    """Where the project may have stood: where it is now, and then where its files have vanished from."""
-    top = snapshot.repository.top
-    yield snapshot.repository.prefix
-    gone = [path for path in snapshot.files if has_schema_suffix(path) and not (top / path).exists()]
+def _homes(repository: Repository, commit: str, head: Project) -> Iterator[str]:
+    """Where the project may have stood: where it is now, and then where versions of its contracts vanished from."""
+    yield repository.prefix
+    gone = list(filter(has_schema_suffix, repository.deleted_since(commit)))
     roots = [path.removesuffix(name) for path in gone for name in INDEX_NAMES if f"/{path}".endswith(f"/{name}")]
+    families = {split_id(contract_id)[0] for contract_id in head.files}
     votes: Counter[str] = Counter()
     for path in gone:
-        if stem(path) in head.files:
+        if split_id(stem(path))[0] in families:
             votes.update(root for root in roots if path.startswith(root))
             for folder in {*head.index.paths, "schemas"}:
                 if (at := f"/{path}".rfind(f"/{folder.strip('./')}/")) >= 0:
                     votes[path[:at]] += 1
-    yield from sorted(votes, key=lambda root: (-votes[root], -len(root)))
+    yield from sorted(votes, key=lambda root: (-votes[root], -len(root), root))
 
 
 def _opened(tree: Tree, head: Project, label: str) -> Base:
     findings: tuple[Finding, ...] = ()
     try:
         project = Project(tree, label=label)
-        if project.index.document.text is not None:
+        index = project.index
+        if index.document.text is not None and project.files:
             return Base(project, "")
     except ContractError as error:
         message = (
             f"the base's index is broken, so its contracts count as active, in the default modes: {error.findings[0]}"
         )
-        findings = (rules.BASE_UNREADABLE.finding(message),)
-    # With no index to say where contracts were, look in the default place and where they are now.
-    index = Index()
-    index.paths, index.exclude = [*index.paths, *head.index.paths], head.index.exclude
+        index, findings = Index(), (rules.BASE_UNREADABLE.finding(message),)
+    # With no index that leads to contracts, look where they are now too.
+    index.paths, index.exclude = [*index.paths, *head.index.paths], [*index.exclude, *head.index.exclude]
     return Base(Project(tree, index, label=label), "", findings=findings)

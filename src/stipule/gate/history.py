@@ -139,7 +139,7 @@ class History:
         versions: dict[str, list[tuple[int, str]]] = {}
         for contract_id in self.base.files | self.head.files:
             family, version = split_id(contract_id)
-            versions.setdefault(family, []).append((version or 1, contract_id))
+            versions.setdefault(family, []).append((1 if version is None else version, contract_id))
         return versions
 
 

@@ -26,11 +26,18 @@ class Revision(NamedTuple):
     commit: str | None
     """None when there is nothing earlier, as before the first commit."""
     description: str
+    caution: str = ""
+    """A sentence to follow the one that names it."""
 
 
 def in_ci(environment: Mapping[str, str] = os.environ) -> bool:
     flags = ("CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD", "JENKINS_URL")
     return any(environment.get(flag, "").lower() not in ("", "0", "false") for flag in flags)
+
+
+def is_base_named_by_ci() -> bool:
+    """A container often gets the variables that name the base, without those that say that this is CI."""
+    return any(map(os.environ.get, (*_TARGET_COMMITS, *_TARGET_BRANCHES, "CI_COMMIT_BEFORE_SHA", "GITHUB_EVENT_PATH")))
 
 
 def named_revision(repository: Repository, name: str) -> Revision:
@@ -40,7 +47,10 @@ def named_revision(repository: Repository, name: str) -> Revision:
         if branch == name and repository.commit(f"origin/{name}"):
             raise GitError(f"this clone has no revision {name}: did you mean origin/{name}?")
         raise _missing(repository, name, None if any(mark in name for mark in "~^") else branch)
-    return Revision(commit, name)
+    if repository.merge_base(commit) in (commit, None):
+        return Revision(commit, name)
+    caution = " It has commits that HEAD lacks, whose work shows as undone: merge it, or leave out --against."
+    return Revision(commit, name, caution)
 
 
 def usual_revision(repository: Repository) -> Revision:
@@ -54,12 +64,12 @@ def usual_revision(repository: Repository) -> Revision:
     if revision.commit != head:
         return revision
     if not in_ci():
-        return Revision(head, "HEAD, for the uncommitted work")
+        return revision._replace(description="HEAD, for the uncommitted work")
     if parent := repository.commit("HEAD^"):
         return Revision(parent, "the parent of HEAD")
     if b"\nparent " in repository.output("cat-file", "commit", head).partition(b"\n\n")[0]:
         raise _missing(repository, "the parent of HEAD", None)
-    return Revision(None, "HEAD is the first commit")
+    return Revision(head, "HEAD, the first commit")
 
 
 def _pull_request_base(repository: Repository, event: Any) -> Revision | None:
@@ -99,7 +109,7 @@ def _default_branch_base(repository: Repository, event: Any, head: str) -> Revis
     if not refs:
         if in_ci():
             raise _missing(repository, "the default branch", told or "main")
-        return Revision(head, "HEAD")
+        return Revision(head, "HEAD", " No default branch was found: to check commits too, name one with --against.")
 
     def preference(ref: list[str]) -> tuple[bool, bool, bool]:
         return ref[0].startswith("refs/heads/"), not ref[0].startswith("refs/remotes/origin/"), not ref[1]
@@ -107,9 +117,12 @@ def _default_branch_base(repository: Repository, event: Any, head: str) -> Revis
     ref, points_at = min(refs, key=preference)
     name = (points_at or ref).split("/", 2)[2]
     base = repository.merge_base(ref)
-    if base is None:
-        raise _missing(repository, f"the merge base with {name}", name.removeprefix("origin/"))
-    return Revision(base, f"the merge base with {name}")
+    if base:
+        return Revision(base, f"the merge base with {name}")
+    missing = _missing(repository, f"the merge base with {name}", name.removeprefix("origin/"))
+    if in_ci():
+        raise missing
+    return Revision(head, "HEAD", f" Commits are not checked, because {missing}.")
 
 
 def _github_event() -> Any:

@@ -3,14 +3,15 @@
 import os
 import posixpath
 import subprocess
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 
 from stipule.errors import UsageError
 from stipule.registry.trees import is_hidden
 
 _LINK, _SUBMODULE = "120000", "160000"
+_MAX_LINKS_IN_A_ROW = 40
 
 
 class GitError(UsageError):
@@ -47,7 +48,12 @@ class Repository:
         return self._first("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
 
     def merge_base(self, commit: str) -> str | None:
-        return self._first("merge-base", "HEAD", commit)
+        """Of `commit` and the work in hand, which during a merge holds both of its sides."""
+        return self._first("merge-base", commit, "HEAD", *filter(None, [self.commit("MERGE_HEAD")]))
+
+    def deleted_since(self, commit: str) -> list[str]:
+        """Files that a sparse checkout merely leaves out are not among them."""
+        return os.fsdecode(self.output("diff-index", "-z", "--name-only", "--diff-filter=D", commit, "--")).split("\0")
 
     def _first(self, *arguments: str) -> str | None:
         try:
@@ -56,45 +62,80 @@ class Repository:
             return None
 
 
-class Snapshot:
-    """All files of one commit, by their paths from the top of the repository."""
+class GitTree:
+    """The project that stands at `prefix` in a commit. Links and submodules are followed as they are met."""
 
-    def __init__(self, repository: Repository, commit: str) -> None:
-        self.repository, self.commit = repository, commit
-        self.submodules: list[str] = []
+    def __init__(self, repository: Repository, commit: str, prefix: str) -> None:
+        self.repository, self.commit, self.prefix = repository, commit, prefix
+        self._files: dict[str, str] = {}
+        self._links: dict[str, str] = {}
+        self._submodules: dict[str, str] = {}
         self._blobs: dict[str, bytes] = {}
-
-    @cached_property
-    def files(self) -> dict[str, str]:
-        """The blob id of each path, with links to files and folders of the commit followed."""
-        files, links = {}, {}
-        for record in os.fsdecode(self._objects("ls-tree", "-r", "-z", self.commit)).split("\0")[:-1]:
+        self._submodule = cache(self._open_submodule)
+        listing = self._objects("--literal-pathspecs", "ls-tree", "-r", "-z", commit, "--", prefix or ".")
+        by_mode = {_LINK: self._links, _SUBMODULE: self._submodules}
+        for record in os.fsdecode(listing).split("\0")[:-1]:
             header, _, path = record.partition("\t")
-            mode, _, blob = header.split()
-            if mode == _SUBMODULE:
-                self.submodules.append(path)
-            elif mode == _LINK:
-                links[path] = blob
-            else:
-                files[path] = blob
-        self.fetch(links.values())
-        for _ in range(2):  # The second round serves a link to a link.
-            for path, blob in links.items():
-                target = posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(self._blobs[blob])))
-                if target in files:
-                    files[path] = files[target]
-                elif not path.startswith(f"{target}/"):
-                    files |= {path + old[len(target) :]: files[old] for old in files if old.startswith(f"{target}/")}
-        return files
+            mode, _, object_id = header.split()
+            by_mode.get(mode, self._files)[path[len(prefix) :]] = object_id
 
-    def read(self, path: str) -> bytes | None:
-        if path not in self.files:
-            return None
-        self.fetch([self.files[path]])
-        return self._blobs[self.files[path]]
+    def names(self, under: str) -> list[str]:
+        return sorted(self._names(under, frozenset()))
 
-    def fetch(self, blobs: Iterable[str]) -> None:
-        """Read many blobs with one process."""
+    def _names(self, under: str, above: frozenset[str]) -> Iterator[str]:
+        real = self._real(under)
+        if real in self._files:
+            yield under
+        elif (submodule := _holder(real, self._submodules)) is not None:
+            inside = real[len(submodule) + 1 :]
+            for name in self._submodule(submodule).names(inside):
+                yield under + (name[len(inside) :] if inside else f"/{name}")
+        elif real not in above:
+            yield from _below(self._files, real, under)
+            # A search from the root meets submodules that hold no contracts, and that nobody checked out.
+            submodules = [each for each in self._submodules if under or self._is_checked_out(each)]
+            for name in _below([*self._links, *submodules], real, under):
+                yield from self._names(name, above | {real})
+
+    def read(self, name: str) -> bytes | None:
+        real = self._real(name)
+        if real in self._files:
+            return self._blob(self._files[real])
+        submodule = _holder(real, self._submodules)
+        return None if submodule is None else self._submodule(submodule).read(real[len(submodule) + 1 :])
+
+    def prefetch(self, names: Iterable[str]) -> None:
+        """Read many files with one process."""
+        self._fetch(filter(None, map(self._files.get, map(self._real, names))))
+
+    def _real(self, name: str) -> str:
+        for _ in range(_MAX_LINKS_IN_A_ROW):
+            link = _holder(name, self._links)
+            if link is None:
+                break
+            target = posixpath.join(posixpath.dirname(link), os.fsdecode(self._blob(self._links[link])))
+            name = posixpath.relpath(posixpath.join("/", self.prefix, target + name[len(link) :]), f"/{self.prefix}")
+        return "" if name == "." else name
+
+    def _is_checked_out(self, submodule: str) -> bool:
+        return (self.repository.top / self.prefix / submodule / ".git").exists()
+
+    def _open_submodule(self, name: str) -> "GitTree":
+        path, commit = self.prefix + name, self._submodules[name]
+        repository = Repository(self.repository.top / path) if self._is_checked_out(name) else None
+        if repository is None or repository.commit(commit) is None:
+            raise GitError(
+                f"this clone does not hold commit {commit[:12]} of the submodule {path}: "
+                "check the submodule out with its history, or name a folder that holds the base with --against"
+            )
+        return GitTree(repository, commit, "")
+
+    def _blob(self, blob: str) -> bytes:
+        if blob not in self._blobs:
+            self._fetch([blob])
+        return self._blobs[blob]
+
+    def _fetch(self, blobs: Iterable[str]) -> None:
         wanted = [blob for blob in dict.fromkeys(blobs) if blob not in self._blobs]
         if not wanted:
             return
@@ -120,30 +161,17 @@ class Snapshot:
         )
 
 
-class GitTree:
-    """The project that stands at `prefix` in a commit."""
+def _holder(path: str, candidates: Mapping[str, str]) -> str | None:
+    """The candidate that is `path` or a folder above it."""
+    while candidates and path:
+        if path in candidates:
+            return path
+        path = path.rpartition("/")[0]
+    return None
 
-    def __init__(self, snapshot: Snapshot, prefix: str) -> None:
-        self.snapshot, self.prefix = snapshot, prefix
 
-    def names(self, under: str) -> list[str]:
-        files, start = self.snapshot.files, self.prefix + under
-        folder = posixpath.join(start, "")
-        for submodule in self.snapshot.submodules:
-            if folder.startswith(f"{submodule}/") or (under and submodule.startswith(folder)):
-                raise GitError(
-                    f"{submodule} is a submodule, whose files this commit does not hold: "
-                    "check the base out into a folder, and name that with --against"
-                )
-        if start in files:
-            return [under]
-        below = (path for path in files if path.startswith(folder))
-        return sorted(
-            path[len(self.prefix) :] for path in below if not any(map(is_hidden, path[len(folder) :].split("/")))
-        )
-
-    def read(self, name: str) -> bytes | None:
-        return self.snapshot.read(self.prefix + name)
-
-    def prefetch(self, names: Iterable[str]) -> None:
-        self.snapshot.fetch(self.snapshot.files[self.prefix + name] for name in names)
+def _below(paths: Iterable[str], folder: str, shown_as: str) -> Iterator[str]:
+    start, shown = posixpath.join(folder, ""), posixpath.join(shown_as, "")
+    for path in paths:
+        if path.startswith(start) and not any(map(is_hidden, path[len(start) :].split("/"))):
+            yield shown + path[len(start) :]
