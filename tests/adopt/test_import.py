@@ -163,6 +163,70 @@ def test_what_people_add_is_no_drift_and_survives_an_update(imported, stipule, p
     assert project.read("schemas/triage_v1.yaml").startswith("# Ours.\n")
 
 
+def test_an_update_keeps_comments_and_notes_with_their_parts(imported, stipule, project):
+    def source(values, **more):
+        properties = {"level": {"enum": values, "description": "Two\n# lines"}, "#tag": {"type": "string"}, **more}
+        project.write("level.json", json.dumps({"properties": properties}))
+
+    source(["low", "high"], old={"type": "string"})
+    project.write(
+        "schemas/level_v1.yaml",
+        """# Opens.
+properties:
+  level:  # Ask support.
+    description: |-
+      Two
+      # lines
+    enum:
+      - low
+      - high  # Pages someone.
+  # Goes soon.
+  old: {type: string}
+  "#tag": {type: string, examples: ["a # b"], x-pii: true, $comment: Ours.}
+x-stipule:
+  # Moved in May.
+  source: level.json
+# Closes.
+""",
+    )
+    source(["new", "low", "high"])
+    assert stipule("import", "--update").stdout.endswith("it was about: # Goes soon.\n")
+    text = project.read("schemas/level_v1.yaml")
+    assert text.startswith("# Opens.\nx-stipule:\n  # Moved in May.\n  source: level.json\n")
+    assert "  # Ask support.\n  level:\n" in text
+    assert "      - low\n      # Pages someone.\n      - high\n" in text
+    assert text.endswith("\n# Closes.\n")
+    assert text.count("# lines") == text.count("# b") == 1
+    kept = {"type": "string", "examples": ["a # b"], "x-pii": True, "$comment": "Ours."}
+    assert imported("--update")["level_v1"].schema["properties"]["#tag"] == kept
+
+
+def test_a_new_version_inherits_its_policy(imported, project):
+    imported("app.models:Ticket")
+    project.write("registry/index.yaml", "version: 1\ncontracts:\n  ticket_v1: {owner: support, status: deprecated}\n")
+    project.write("app/models.py", MODELS.replace('"high"]', '"high", "urgent"]'))
+    assert imported("--new-version").index.entry("ticket_v2")[:2] == ("active", "support")
+
+
+def test_a_bump_says_that_the_source_moves_on(imported, stipule):
+    imported("app.models:Ticket")
+    assert "ticket_v2 now follows app.models:Ticket" in stipule("bump", "ticket_v1").stdout
+    assert findings(stipule) == []
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ["openapi: 3.1.0\ncomponents:\n schemas:\n  A:", "name: a\ndescription: A tool.\nstrict: true\nparameters:"],
+)
+def test_a_blank_type_is_not_the_null_type(imported, stipule, project, opening):
+    project.write("api.yaml", f"{opening}\n   properties:\n    x:\n     type:\n")
+    refused = stipule("import", "api.yaml")
+    assert refused.exit_code == 2
+    assert "api.yaml:7:6: `type` is left blank" in refused.stderr
+    project.write("api.yaml", f"{opening}\n   properties:\n    x:\n     type: null\n")
+    assert imported("api.yaml")["a_v1"].schema["properties"] == {"x": {"type": "null"}}
+
+
 def test_a_source_that_is_gone_is_a_finding(imported, stipule, project):
     file = project.write("city.json", json.dumps(ARGUMENTS))
     imported("app.models:Ticket", "city.json")

@@ -110,3 +110,15 @@ def test_completion_offers_ids(repository):
     )
     assert done.stdout == b"plain,query_order_v1\n"
     assert "_STIPULE_COMPLETE" in repository.run("completion", "zsh").stdout
+
+
+def test_init_makes_the_folder_that_it_is_given(project):
+    assert project.run("init", "--root", "services/new").exit_code == 0
+    assert project.run("check", "--no-base", "--root", "services/new").exit_code == 0
+
+
+def test_bump_does_not_reuse_a_retired_id(project):
+    project.write("schemas/t_v1.yaml", "type: string")
+    project.write("registry/index.yaml", "version: 1\ncontracts: {t_v2: {status: retired}}")
+    assert "t_v2 is retired" in project.run("bump", "t_v1").stderr
+    assert not (project.path / "schemas/t_v2.yaml").exists()

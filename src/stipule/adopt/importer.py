@@ -1,12 +1,13 @@
 """Which files an import writes. All is worked out first, so a refusal leaves the project as it was."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
-from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from stipule.adopt.comments import with_comments
 from stipule.adopt.drift import differences, schema_for
 from stipule.adopt.offers import RESULT_PART, Offer
 from stipule.contracts.contract import Contract
@@ -15,10 +16,11 @@ from stipule.errors import UsageError
 from stipule.registry.project import EDITOR_FOLDER, Project
 from stipule.registry.scaffold import contracts_folder, modeline, versioned_id
 from stipule.report.escaping import json_text
+from stipule.schema.document import Document
 from stipule.schema.model import Schema
 from stipule.schema.normal import OWN_KEY
 from stipule.schema.tags import version_tags
-from stipule.schema.walk import Node
+from stipule.schema.walk import Node, walk
 from stipule.schema.yaml_text import write_yaml
 
 
@@ -34,6 +36,10 @@ class Step(NamedTuple):
     source: str
     file: str
     text: str = ""
+    dropped: Sequence[str] = ()
+    """The comments about parts that an update removes."""
+    follows: str | None = None
+    """For a new version, the id of the one before it."""
 
 
 def wanted(offers: Mapping[str, Offer], followers: Iterable[Contract]) -> list[Wanted]:
@@ -91,13 +97,17 @@ class Importer:
         if self.new_version:
             each = each._replace(contract_id=self._next_id(contract))
             file = Path(file).with_stem(each.contract_id).as_posix()
-            return Step("created", each.source, file, self._text(each, file, contract))
+            return Step("created", each.source, file, self._text(each, file, contract), follows=contract.id)
         if not self.update:
             raise UsageError(
                 f"{file} already exists, and {'differs' if follows else 'was not imported'} from {each.source}: "
                 "replace its schema with --update, add a version with --new-version, or choose another --id"
             )
-        return Step("updated", each.source, file, self._text(each, file, contract))
+        text = self._text(each, file, contract)
+        if file.lower().endswith(".json"):
+            return Step("updated", each.source, file, text)
+        commented = with_comments(Document.parse(file, text.encode()), contract.model.documents[0])
+        return Step("updated", each.source, file, *commented)
 
     def _next_id(self, contract: Contract) -> str:
         versions = (version or 1 for family, version in map(split_id, self.project.files) if family == contract.family)
@@ -108,8 +118,10 @@ class Importer:
         settings: Node = {**each.offer.settings, **kept, **({"kind": self.kind} if self.kind else {})}
         if settings.get("name") == split_id(each.contract_id)[0]:
             del settings["name"]
-        # An old version's examples may not fit a new one.
-        schema = schema_for(each.offer, old if old and old.id == each.contract_id else None)
+        replaced = old if old and old.id == each.contract_id else None  # Old examples may not fit a new version.
+        schema = schema_for(each.offer, replaced)
+        if replaced:
+            schema = _with_additions(schema, replaced)
         head: Node = {keyword: schema[keyword] for keyword in ("$schema", "title", "description") if keyword in schema}
         tail = {keyword: schema.pop(keyword) for keyword in ("examples", "$defs", "definitions") if keyword in schema}
         head |= {OWN_KEY: settings | {"source": each.source}, **({"type": schema["type"]} if "type" in schema else {})}
@@ -117,12 +129,17 @@ class Importer:
         if file.lower().endswith(".json"):
             text = json_text(value, indent=2) + "\n"
         else:
-            text = self._opening_comments(file, old) + write_yaml(value)
+            has_modeline = not replaced and self.project.tree.names(EDITOR_FOLDER)
+            text = (modeline(file) if has_modeline else "") + write_yaml(value)
         self.project.contract_of(self.project.parse(file, text.encode()))  # Never write what would not load.
         return text
 
-    def _opening_comments(self, file: str, old: Contract | None) -> str:
-        if old is None:
-            return modeline(file) if self.project.tree.names(EDITOR_FOLDER) else ""
-        lines = (old.model.documents[0].text or "").splitlines()
-        return "".join(f"{line}\n" for line in takewhile(lambda line: line.startswith("#"), lines))
+
+def _with_additions(schema: Node, old: Contract) -> Node:
+    """The schema with the notes that people added to `old`, wherever their part is still there."""
+    schema, before = deepcopy(schema), dict(walk(old.schema))
+    for pointer, node in walk(schema):
+        for keyword, held in before.get(pointer, {}).items():
+            if keyword in ("examples", "$comment") or keyword.startswith("x-"):
+                node.setdefault(keyword, held)
+    return schema

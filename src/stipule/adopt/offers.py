@@ -15,7 +15,8 @@ from stipule.schema.drafts import ANNOTATIONS, CONSTRAINTS
 from stipule.schema.model import Schema
 from stipule.schema.normal import OWN_KEY, normalize
 from stipule.schema.references import Loader, SchemaFile
-from stipule.schema.walk import DEFINITIONS, Json, JsonSchema, Node
+from stipule.schema.rules import INVALID_SCHEMA
+from stipule.schema.walk import DEFINITIONS, Json, JsonSchema, Node, walk
 from stipule.vendors.definitions import find_definitions
 
 RESULT_PART = ".result"
@@ -54,6 +55,8 @@ def _pydantic_schema(reference: str, source: Any) -> Json:
 
         return (source if isinstance(source, TypeAdapter) else TypeAdapter(source)).json_schema()
     except Exception as error:  # A model's own hooks run here, and may raise anything.
+        if isinstance(error, ModuleNotFoundError) and error.name == "pydantic":
+            raise UsageError(f"reading {reference} needs pydantic 2: install it beside Stipule") from None
         cause = str(error).partition("\n")[0]
         raise UsageError(
             f"pydantic 2 gives no JSON Schema for {reference} ({type(error).__name__}: {cause}): "
@@ -130,8 +133,18 @@ def _rooted(file: SchemaFile, pointer: str, load: Loader | None) -> JsonSchema:
 
 
 def _embedded(document: Document, pointer: str, schema: JsonSchema) -> JsonSchema:
+    _refuse_blank_type(document, schema)
     try:
         return _whole(Document.of(as_json_schema(schema)), None)
     except ContractError as error:
         placed = (replace(each, span=document.span(pointer + each.pointer)) for each in error.findings)
         raise ContractError(*placed) from None
+
+
+def _refuse_blank_type(document: Document, schema: JsonSchema) -> None:
+    """Away from its text, a `type:` left blank would pass for `type: null`."""
+    if any(node.get("type", "") is None for _, node in walk(schema)):
+        for pointer, extent in document.extents.items():
+            if pointer.endswith("/type") and extent.start == extent.end:
+                way_out = "name a type, or remove the line"
+                raise ContractError(document.finding(INVALID_SCHEMA, "`type` is left blank", pointer, help=way_out))

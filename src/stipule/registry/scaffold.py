@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from string import Template
 
@@ -20,6 +20,7 @@ from stipule.schema.walk import Json
 from stipule.schema.yaml_text import write_yaml
 
 _TEMPLATES = Path(__file__).parent / "templates"
+_INHERITED = ("owner", "compatibility", "targets", "send")
 
 
 def from_template(name: str, **values: str) -> str:
@@ -31,6 +32,20 @@ def add_to_index(root: Path, index: Index, key: str, more: dict[str, Json] | lis
         write_file(root / INDEX_NAMES[0], write_yaml({"version": 1, key: more}))
     else:
         rewrite(root / index.document.name, with_added(index.document, key, more))
+
+
+def inherit_policy(root: Path, index: Index, successors: Mapping[str, str]) -> list[str]:
+    """Give each old id's successor its entry in the index, less status and consumers. Says what it copied."""
+    entries = index.settings.get("contracts", {})
+    added = {
+        new_id: inherited
+        for old_id, new_id in successors.items()
+        if new_id not in entries
+        and (inherited := {key: held for key, held in entries.get(old_id, {}).items() if key in _INHERITED})
+    }
+    if added:
+        add_to_index(root, index, "contracts", added)
+    return [f"Copied {', '.join(keys)} to the entry of {each} in {index.document.name}" for each, keys in added.items()]
 
 
 def editor_schemas() -> dict[str, str]:

@@ -4,12 +4,12 @@ import os
 
 import click
 
+from stipule.cli.printing import echo_lines
 from stipule.cli.project import complete_ids, open_project, project_root, root_option
 from stipule.errors import UsageError
 from stipule.files import write_file
-from stipule.registry.scaffold import add_to_index, next_id, next_version
-
-_INHERITED = ("owner", "compatibility", "targets", "send")
+from stipule.registry.index import Status
+from stipule.registry.scaffold import inherit_policy, next_id, next_version
 
 
 @click.command("bump")
@@ -30,12 +30,16 @@ def command(contract_id: str) -> None:
     new_id = next_id(contract)
     if new_id in project.files:
         raise UsageError(f"{project.files[new_id][0]} already exists: edit it, or run `stipule bump {new_id}`")
+    if project.index.entry(new_id).status is Status.RETIRED:
+        raise UsageError(f"{new_id} is retired, and its id must keep its meaning: start a later one with `stipule new`")
     old_file = root / project.files[contract_id][0]
     new_file = old_file.with_stem(new_id)
     write_file(new_file, next_version(contract))
     click.echo(f"Wrote {os.path.relpath(new_file)}")
-    entry = project.index.settings.get("contracts", {}).get(contract_id, {})
-    inherited = {key: entry[key] for key in _INHERITED if key in entry}
-    if inherited and new_id not in project.index.entries:
-        add_to_index(root, project.index, "contracts", {new_id: inherited})
-        click.echo(f"Copied {', '.join(inherited)} to its entry in {project.index.document.name}")
+    for line in inherit_policy(root, project.index, {contract_id: new_id}):
+        echo_lines(line)
+    if source := contract.settings.get("source"):
+        echo_lines(
+            f"{new_id} now follows {source}: change that and run `stipule import --update`, "
+            "or remove `source` to edit it by hand"
+        )

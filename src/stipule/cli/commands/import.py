@@ -2,21 +2,22 @@
 
 import os
 import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import click
 
 from stipule.adopt.drift import drift, followers, recorded_offer
-from stipule.adopt.importer import Importer, Wanted, wanted
+from stipule.adopt.importer import Importer, Step, Wanted, wanted
 from stipule.adopt.sources import Sources
 from stipule.cli.output import Output, report_options
 from stipule.cli.project import import_object, open_project, project_root, root_option
 from stipule.contracts.contract import Contract
 from stipule.errors import UsageError
 from stipule.files import write_file
+from stipule.registry.project import stem
 from stipule.registry.registry import Registry
+from stipule.registry.scaffold import inherit_policy
 from stipule.report.escaping import visible
 from stipule.report.model import Report, counted
 
@@ -60,7 +61,7 @@ def command(
     if output != Output() and not check:
         raise UsageError("the report options go with --check: an import writes contracts, and no report")
     root, project = project_root(), open_project()
-    sources = Sources(root, _import_quietly)
+    sources = Sources(root, _import_source)
     following = followers(Registry.over(project, str(root))) if project.files else []
     if not named and not following:
         raise UsageError(f"no contract in {root} records a source: import one first")
@@ -77,11 +78,20 @@ def command(
         all_wanted = wanted(offers, following)
     else:
         all_wanted = [Wanted(each.settings["source"], recorded_offer(each, sources), each.id) for each in following]
-    for step in Importer(project, kind, update, new_version).plan(all_wanted):
-        if step.action != "unchanged":
-            write_file(root / step.file, step.text, replace=step.action == "updated")
-        click.echo(visible(f"{step.action} {os.path.relpath(root / step.file)} from {step.source}"))
+    steps = Importer(project, kind, update, new_version).plan(all_wanted)
+    for step in steps:
+        _carry_out(step, root)
+    for line in inherit_policy(root, project.index, {step.follows: stem(step.file) for step in steps if step.follows}):
+        click.echo(visible(line))
     return 0
+
+
+def _carry_out(step: Step, root: Path) -> None:
+    if step.action != "unchanged":
+        write_file(root / step.file, step.text, replace=step.action == "updated")
+    click.echo(visible(f"{step.action} {os.path.relpath(root / step.file)} from {step.source}"))
+    for comment in step.dropped:
+        click.echo(visible(f"  dropped with the part that it was about: {comment}"))
 
 
 def _drift(contracts: list[Contract], sources: Sources) -> Report:
@@ -91,13 +101,12 @@ def _drift(contracts: list[Contract], sources: Sources) -> Report:
     return Report(command="import", findings=findings, root=sources.root, summary=summary)
 
 
-def _import_quietly(reference: str) -> Any:
-    """What a module prints must not enter a report, and a cached copy of it could hide an edit of the same second."""
+def _import_source(reference: str) -> Any:
+    """Writes no bytecode, since a cached copy of the module could hide an edit of the same second."""
     if (root := str(project_root())) not in sys.path:
         sys.path.append(root)
     before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
-        with redirect_stdout(sys.stderr):
-            return import_object(reference)
+        return import_object(reference)
     finally:
         sys.dont_write_bytecode = before

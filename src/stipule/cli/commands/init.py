@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from stipule.cli.project import named_root, root_option
+from stipule.cli.project import named_root
 from stipule.errors import UsageError
 from stipule.files import write_file
 from stipule.registry.index import INDEX_NAMES
@@ -26,15 +26,20 @@ _STARTER = "ticket_classification_v1"
     help="A vendor that must accept the contracts; may be repeated. Default: openai, anthropic and gemini.",
 )
 @click.option("--no-example", is_flag=True, help="Write no first contract, as when you will import your own.")
-@root_option
-def command(targets: tuple[str, ...], no_example: bool) -> None:
+@click.option(
+    "--root",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A folder, new or not. Default: this one.",
+)
+def command(targets: tuple[str, ...], no_example: bool, folder: Path | None) -> None:
     """Start a project here: an index, and a first contract if there is none.
 
     \b
     Example:
       stipule init --target openai --target bedrock
     """
-    root = named_root() or Path.cwd()
+    root = folder or named_root() or Path.cwd()
     for name in INDEX_NAMES:
         if (root / name).exists():
             raise UsageError(f"{name} already exists, so this is a project: add a contract with `stipule new`")
@@ -51,4 +56,5 @@ def command(targets: tuple[str, ...], no_example: bool) -> None:
             if not name.startswith(EDITOR_FOLDER):
                 click.echo(f"Wrote {name}")
     click.echo(f"Wrote {EDITOR_FOLDER}/, the schemas that editors check these files with")
-    click.echo("Next: stipule import app.models:YourModel" if no_example else "Next: stipule check")
+    place = "" if root.resolve() == Path.cwd() else f", in {root}"
+    click.echo(f"Next{place}: stipule {'import app.models:YourModel' if no_example else 'check'}")

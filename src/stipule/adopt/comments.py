@@ -1,0 +1,69 @@
+"""Carrying the comments of a YAML text over to the text that replaces it."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from stipule.schema import pointers
+from stipule.schema.document import Document
+from stipule.schema.edits import Edit, edited
+from stipule.schema.walk import Json
+
+_OPENING, _CLOSING = "opening", "closing"
+
+
+def with_comments(new: Document, old: Document) -> tuple[str, list[str]]:
+    """The new text with each old comment above the part that it was about, and the comments whose part is gone."""
+    text = new.text or ""
+    starts = {name: start for start, name in reversed(_parts(new))} | {_OPENING: 0}
+    above: dict[int, list[str]] = {}
+    dropped = []
+    for name, comment in _comments(old):
+        if name in starts:
+            line = text.rfind("\n", 0, starts[name]) + 1
+            lead = text[line : starts[name]]
+            above.setdefault(line, []).append(f"{lead.removesuffix(lead.lstrip())}{comment}\n")
+        else:
+            dropped.append(comment)
+    return edited(new, (Edit(line, line, "".join(lines)) for line, lines in above.items())), dropped
+
+
+def _comments(document: Document) -> Iterator[tuple[str, str]]:
+    """Each comment, after the name of the part that opens its line or else follows it."""
+    text, parts = document.text or "", _parts(document)
+    gap = 0
+    for start, end in (*sorted(_scalars(document)), (len(text), len(text))):
+        for found in re.compile(r"#[^\r\n]*").finditer(text, gap, start):
+            line = text.rfind("\n", 0, found.start()) + 1
+            yield _OPENING if found.start() < parts[0][0] else parts[bisect_left(parts, (line, ""))][1], found[0]
+        gap = end
+
+
+def _parts(document: Document) -> list[tuple[int, str]]:
+    """Where each part starts, and its name. An enum value goes by its value, as its place may change."""
+    parts = [(len(document.text or ""), _CLOSING)]
+    for pointer, (start, _, key_start, _) in document.extents.items():
+        if key_start is not None:
+            parts.append((key_start, pointer))
+        elif pointer:
+            value = _value(document, pointer)
+            parts.append(
+                (start, pointer if isinstance(value, (dict, list)) else f"{pointers.parent(pointer)} {value!r}")
+            )
+    return sorted(parts)
+
+
+def _scalars(document: Document) -> Iterator[tuple[int, int]]:
+    """The stretches in which a `#` starts no comment."""
+    for pointer, (start, end, key_start, key_end) in document.extents.items():
+        if key_start is not None and key_end is not None:
+            yield key_start, key_end
+        if not isinstance(_value(document, pointer), (dict, list)):
+            yield start, end
+
+
+def _value(document: Document, pointer: str) -> Json:
+    try:
+        return pointers.resolve(document.value, pointer)
+    except LookupError:  # Under a merge key.
+        return {}
