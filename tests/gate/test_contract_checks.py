@@ -149,3 +149,17 @@ def test_write_waivers_adopts_todays_findings_and_no_later_one(project, gate):
     assert len(gate("--no-base")["error"]) == 1
     project.write("schemas/b.yaml", "type: object\nadditionalProperties: false\nproperties: {}\nexamples: [1]")
     assert gate("--no-base", "--write-waivers")["error"] == ["example-rejected"]
+
+
+@pytest.mark.parametrize("key", ["note", "comment", "constraints"])
+def test_a_remark_under_a_key_of_ones_own_is_no_misspelling(project, gate, key):
+    project.write("schemas/t_v1.yaml", {"type": "string", "format": "uuid8", key: "Ask support."})
+    report = gate("--no-base")
+    assert (report["error"], report["warning"]) == ([], ["idle-keyword"])
+
+
+def test_version_one_gets_migration_notes_against_version_zero(project, gate):
+    project.write("schemas/t_v0.yaml", "enum: [a, b]")
+    project.commit()
+    project.write("schemas/t_v1.yaml", "enum: [a]")
+    assert "enum-value-removed" in gate()["note"]

@@ -23,8 +23,10 @@ _FOREIGN = frozenset(
     | {"enumNames", "enumDescriptions", "markdownDescription", "markdownEnumDescriptions", "errorMessage"}
 )
 _KEYWORD_SLIPS = {"min": "minimum", "max": "maximum", "regex": "pattern", "desc": "description", "choices": "enum"}
+_OWN_WORDS = frozenset({"note", "comment", "constraints"})
+"""Near a keyword in spelling, but written as remarks."""
 _FORMAT_SLIPS = {"url": "uri", "guid": "uuid", "mail": "email", "timestamp": "date-time", "iso8601": "date-time"}
-_FOREIGN_FORMATS = frozenset({"date-time-local", "time-local", "uuid1", "uuid3", "uuid4", "uuid5", "uuid6", "uuid7"})
+_FOREIGN_FORMATS = frozenset({"date-time-local", "time-local", "uid", *(f"uuid{version}" for version in range(1, 9))})
 _APPLIES_TO = {
     keyword: kinds.split()
     for kinds, keywords in (
@@ -92,7 +94,7 @@ def _judge(keyword: str, node: Node, draft: Draft) -> _Slip | None:
     if keyword in _FOREIGN or (keyword == "id" and isinstance(node[keyword], str)):
         return None
     message = f"`{keyword}` is no JSON Schema keyword, so it is ignored"
-    if meant := _keyword_meant(keyword):
+    if keyword not in _OWN_WORDS and (meant := _keyword_meant(keyword)):
         return rules.MISSPELT_KEYWORD, message, f"did you mean `{meant}`?"
     if keyword.lower().startswith("x-"):
         return None
