@@ -5,6 +5,7 @@ With `--cases`, the schemas come from its schemas.jsonl. Both sides are judged b
 
 import json
 import signal
+import sys
 import time
 import warnings
 from collections import Counter
@@ -24,7 +25,7 @@ from stipule.values.outcome import IMPOSSIBLE
 
 EXAMPLES = 10
 """Random values for each schema and side."""
-PEER_SECONDS = 2
+PEER_SECONDS = 1
 """CPU time that the peer has for each schema and side."""
 PEER_SHARE = 10
 """The peer is slow, so the comparison takes every tenth schema of a case file."""
@@ -33,9 +34,11 @@ PEER_SHARE = 10
 def run(bench):
     hypothesis.configuration.set_hypothesis_home_dir(bench.scratch / "hypothesis")
     contracts = _contracts(bench)
-    _report(bench, "every schema", "Stipule", contracts[:: PEER_SHARE if bench.quick else 1], _ours)
+    if bench.cases and not bench.quick:
+        _report(bench, "every schema", "Stipule", contracts, _ours)
     shared = contracts[:: PEER_SHARE if bench.cases else 1]
     _report(bench, "compared", "Stipule", shared, _ours)
+    _bare_values({"type": "string", "pattern": "^\\w$"}, 60)  # Its Unicode tables are built once, off the clock.
     _report(bench, "compared", "hypothesis-jsonschema", shared, _peer)
     bench.commands("fuzz, one contract, self-checks", [STIPULE, "fuzz", "ticket_classification_v1"], rounds=1)
 
@@ -69,8 +72,9 @@ class _OutOfTime(KeyboardInterrupt):
     """Hypothesis lets an interrupt through, and retries after any other exception."""
 
 
-def _bare_values(schema):
+def _bare_values(schema, seconds=PEER_SECONDS):
     values = []
+    sys.unraisablehook = lambda _: None  # An interrupt that lands in a finalizer is lost; the timer repeats it.
 
     def stop(*_):
         raise _OutOfTime
@@ -89,13 +93,14 @@ def _bare_values(schema):
 
     signal.signal(signal.SIGVTALRM, stop)
     try:
-        signal.setitimer(signal.ITIMER_VIRTUAL, PEER_SECONDS, 0.5)
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 0.1)
         with warnings.catch_warnings(action="ignore"):
             collect()
     except (Exception, _OutOfTime):
         pass  # What it gave until then counts.
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        sys.unraisablehook = sys.__unraisablehook__
     return values
 
 
@@ -118,7 +123,10 @@ def _report(bench, scope, name, contracts, generate):
 
 
 def _measure(contract, claims):
-    """A value breaks a constraint alone if the contract rejects it, and accepts it once that is taken out."""
+    """A value breaks a constraint alone if the contract rejects it, and accepts it once that is taken out.
+
+    That undercounts a little: with a constraint gone, another item of a list may match two options of a `oneOf`.
+    """
     is_valid = contract.model.validator.is_valid
     true = [claim for claim in claims if is_valid(claim[0]) == claim[1]]
     invalid = [value for value, valid, _ in true if not valid]
