@@ -3,12 +3,14 @@
 import json
 import multiprocessing
 import pickle
+import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 from mypy import api as mypy
 
 from stipule import Contract, Family, UsageError
+from stipule.schema.lazy import lazy
 
 TEXTS = ['{"schemaVersion": "ticket_v1", "priority": "LOW", "confidence": 1, "reason": ""}', '{"priority": 1}', "No."]
 
@@ -91,3 +93,19 @@ def handle(loose: Contract) -> Result[Ticket]:
     report, _, _ = mypy.run(["--strict", "--config-file=", "--no-error-summary", f"--cache-dir={cache}", str(script)])
     [error] = [line for line in report.splitlines() if script.name in line and "error:" in line]
     assert 'TypedDict "Ticket" has no key "prority"' in error
+
+
+def test_a_value_that_one_thread_is_preparing_holds_up_no_other():
+    """A lock held by a thread would never be released in a forked child."""
+    both_inside = threading.Barrier(2, timeout=10)
+
+    class Holder:
+        @lazy
+        def value(self):
+            both_inside.wait()
+            return object()
+
+    holder = Holder()
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(lambda _: holder.value, range(2))
+    assert first is second is holder.value

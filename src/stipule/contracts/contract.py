@@ -1,7 +1,7 @@
 """`Contract`: a schema that checks replies and compiles for vendors."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from jiter import from_json
@@ -9,6 +9,7 @@ from jiter import from_json
 from stipule.contracts.definition import Definition
 from stipule.replies.result import Code, Result, Value, Violation
 from stipule.replies.shortcuts import fixed_strings, refuses_infinity
+from stipule.schema.lazy import lazy
 from stipule.schema.model import Schema
 from stipule.schema.strict_json import MAX_REPLY_BYTES, JsonError, finite_check, parse_json
 from stipule.schema.walk import Json, Node
@@ -85,7 +86,7 @@ class Contract(Definition, Generic[Value]):
         """This same contract, with `result.value` typed for a type checker. Nothing is converted."""
         return cast("Contract[Typed]", self)
 
-    @cached_property
+    @lazy
     def reader(self) -> "Reader":
         from stipule.replies.reader import Reader
 
@@ -105,7 +106,7 @@ class Contract(Definition, Generic[Value]):
     def _violation(self, value: Json) -> Result:
         return Result(Code.SCHEMA_VIOLATION, None, self._explain(value), self.id)
 
-    @cached_property
+    @lazy
     def _explain(self) -> Callable[[Json], tuple[Violation, ...]]:
         from stipule.replies.explain import explain
         from stipule.replies.parts import Parts

@@ -1,7 +1,6 @@
 """`Family`: the live versions of one contract, told apart by their version tags."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 from typing import Any
 
 from stipule.contracts.contract import Contract
@@ -9,6 +8,7 @@ from stipule.errors import UsageError, unknown_name
 from stipule.replies import wording
 from stipule.replies.reader import Reader
 from stipule.replies.result import Code, Result, Violation
+from stipule.schema.lazy import lazy
 from stipule.schema.walk import Json
 
 
@@ -37,7 +37,7 @@ class Family(Mapping[str, Contract]):
         """Like `Contract.validate`, by the version that the value names."""
         return self.reader.read_value(value)
 
-    @cached_property
+    @lazy
     def reader(self) -> Reader:
         return Reader(self.name, self._check, *(each.model.normal for each in self._versions.values()))
 

@@ -1,12 +1,12 @@
 """The subschemas of a contract, prepared one at a time for saying why a value fails."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 from stipule.replies import wording
 from stipule.schema import pointers
 from stipule.schema.drafts import CONSTRAINTS
 from stipule.schema.engine.validation import compile_validator, subschema_checks
+from stipule.schema.lazy import lazy
 from stipule.schema.walk import IN_PLACE, Json, JsonSchema, Node, children, types_of
 
 Check = Callable[[Json], bool]
@@ -36,7 +36,7 @@ class Part:
         self.applies_in_place = "$ref" in self.node or not IN_PLACE.isdisjoint(self.node)
         self.accepts: Check = parts.checks[pointer] if self.node else lambda _: not self.is_false
 
-    @cached_property
+    @lazy
     def demands(self) -> list[tuple[Check, str, str]]:
         """A check, the keyword and the message for each of `wording.demands`."""
         return [
@@ -44,32 +44,32 @@ class Part:
             for keyword, message in wording.demands(self.node)
         ]
 
-    @cached_property
+    @lazy
     def properties(self) -> dict[str, "Part"]:
         return {name: self.child("properties", name) for name in self.node.get("properties", ())}
 
-    @cached_property
+    @lazy
     def patterns(self) -> list[tuple[Check, "Part"]]:
         return [
             (compile_validator({"pattern": pattern}).is_valid, self.child("patternProperties", pattern))
             for pattern in self.node.get("patternProperties", ())
         ]
 
-    @cached_property
+    @lazy
     def conjuncts(self) -> list["Part"]:
         """This part and all that must hold with it, through `$ref` and `allOf`."""
         return self.reach(lambda part: part.listed("allOf"))
 
-    @cached_property
+    @lazy
     def alternatives(self) -> list["Part"]:
         """This part and all that may describe the same value."""
         return self.reach(lambda part: part.under(IN_PLACE - {"not"}))
 
-    @cached_property
+    @lazy
     def types(self) -> tuple[str, ...]:
         return next((types_of(part.node) for part in self.conjuncts if "type" in part.node), ())
 
-    @cached_property
+    @lazy
     def options(self) -> list[Json] | None:
         """The values that `const` or `enum` allows, if there is one."""
         for part in self.conjuncts:
@@ -81,7 +81,7 @@ class Part:
     def is_constant(self) -> bool:
         return len(self.options or ()) == 1
 
-    @cached_property
+    @lazy
     def stands_for(self) -> list["Part"]:
         """The parts to choose from, if this one is nothing but a reference or a union."""
         constraints = CONSTRAINTS.intersection(self.node)
@@ -89,15 +89,15 @@ class Part:
             return []
         return [*self.referenced(), *self.listed("anyOf"), *self.listed("oneOf")]
 
-    @cached_property
+    @lazy
     def fields(self) -> dict[str, "Part"]:
         return {name: field for part in reversed(self.conjuncts) for name, field in part.properties.items()}
 
-    @cached_property
+    @lazy
     def required(self) -> list[str]:
         return [name for part in self.conjuncts for name in part.node.get("required", ())]
 
-    @cached_property
+    @lazy
     def tags(self) -> dict[str, "Part"]:
         """The fields that take listed values only."""
         return {name: field for name, field in self.fields.items() if field.options is not None}

@@ -1,7 +1,6 @@
 """`Reader`: from a reply's text, or a Python object, to a result."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 from stipule.errors import UsageError
 from stipule.replies.lenient import CUT_OFF, NO_JSON, described, find_answer
@@ -9,6 +8,7 @@ from stipule.replies.objects import NotJsonError, as_json
 from stipule.replies.outline import Outline
 from stipule.replies.result import Code, DataKey, Result, Stripped, Violation
 from stipule.replies.scan import ScanError, bare
+from stipule.schema.lazy import lazy
 from stipule.schema.strict_json import LONE_SURROGATE, MAX_REPLY_BYTES, Flaw, JsonError, parse_json
 from stipule.schema.walk import Json, JsonSchema, walk
 
@@ -86,11 +86,11 @@ class Reader:
     def _failure(self, code: Code, message: str) -> Result:
         return Result.failure(code, message, contract=self._contract)
 
-    @cached_property
+    @lazy
     def _outline(self) -> Outline:
         return Outline(self._schemas)
 
-    @cached_property
+    @lazy
     def _declared(self) -> set[str]:
         return {name for schema in self._schemas for _, node in walk(schema) for name in node.get("properties", ())}
 
