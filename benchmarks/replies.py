@@ -121,6 +121,10 @@ def hostile(bench):
             '{"op":"exp","arg":' * 40 + '""' + "}" * 40,
         ),
         "a million bad items": ({"items": {"type": "string"}}, str([0] * 1_000_000)),
+        "a bad item after a million, 190 deep": (
+            {"anyOf": [{"type": "string"}, {"type": "array", "items": {"$ref": "#"}}]},
+            "[" * 190 + '"a",' * 1_000_000 + "0" + "]" * 190,
+        ),
         "500,000 open brackets": ({}, "[" * 500_000),
         "100,000 stray braces": ({}, "a { b " * 100_000 + "."),
         "a lookahead over 100 KB": ({"pattern": "(?=.*x).*y"}, json.dumps("a" * 100_000)),

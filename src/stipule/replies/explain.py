@@ -6,14 +6,14 @@ and this walk goes only where a verdict is "no", follows one branch of a union, 
 
 import re
 from collections.abc import Iterator
-from itertools import compress, count, islice
+from itertools import compress, count, islice, repeat
 from operator import not_
 from typing import TypeAlias
 
 from stipule.replies import wording
 from stipule.replies.parts import Part
 from stipule.replies.result import DataKey, Location, Violation
-from stipule.replies.unions import meant_branch
+from stipule.replies.unions import may_take, meant_branch
 from stipule.schema.walk import Json
 
 MAX_ERRORS = 100
@@ -21,15 +21,32 @@ MAX_ERRORS = 100
 _FIELD_NAME = re.compile(r"\$?[A-Za-z_]{1,32}[0-9]{0,2}")
 _DECISIVE = ("const", "enum", "type")
 
+_SHALLOW = 6
+_MOST_UNASKED = 2_000
+
 _Step: TypeAlias = Violation | tuple[Part, Json, Location]
-"""An error, or a value that is known to fail a part."""
+"""An error, or a value that may fail a part."""
+
+
+class _Doubts:
+    """A verdict reads all of a value, so one at every level would cost depth times size. Deep ones are left out."""
+
+    unasked = 0
+
+    def __call__(self, part: Part, value: Json, location: Location) -> bool:
+        """Whether to look into the value. Doing so finds nothing if it meets the part after all."""
+        if len(location) >= _SHALLOW and self.unasked < _MOST_UNASKED and isinstance(value, (dict, list)):
+            self.unasked += 1
+            return True
+        return not part.accepts(value)
 
 
 def explain(root: Part, value: Json) -> tuple[Violation, ...]:
     """At least one error for a value that fails `root`, in the order of the reply."""
     errors: dict[tuple[Location, str], Violation] = {}
     visited: set[tuple[Part, Location]] = set()
-    stack = [_steps(root, value, ())]
+    doubts = _Doubts()
+    stack = [_steps(root, value, (), doubts)]
     while stack and len(errors) < MAX_ERRORS:
         for step in stack[-1]:
             if isinstance(step, Violation):
@@ -38,7 +55,7 @@ def explain(root: Part, value: Json) -> tuple[Violation, ...]:
                     break
             elif (place := (step[0], step[2])) not in visited:
                 visited.add(place)
-                stack.append(_steps(*step))
+                stack.append(_steps(*step, doubts))
                 break
         else:
             stack.pop()
@@ -57,22 +74,21 @@ def _own_errors(part: Part, value: Json, location: Location) -> list[Violation]:
     return errors
 
 
-def _steps(part: Part, value: Json, location: Location) -> Iterator[_Step]:
+def _steps(part: Part, value: Json, location: Location, doubts: _Doubts) -> Iterator[_Step]:
     own = _own_errors(part, value, location)
     yield from own
     if own and own[0].keyword in _DECISIVE:
         return
     if part.applies_in_place:
-        yield from _in_place(part, value, location)
+        yield from _in_place(part, value, location, doubts)
     if isinstance(value, dict):
-        yield from _members(part, value, location)
+        yield from _members(part, value, location, doubts)
     elif isinstance(value, list):
-        yield from _items(part, value, location)
+        yield from _items(part, value, location, doubts)
 
 
-def _in_place(part: Part, value: Json, location: Location) -> Iterator[_Step]:
+def _in_place(part: Part, value: Json, location: Location, doubts: _Doubts) -> Iterator[_Step]:
     node = part.node
-    # A verdict reads the whole value again at every level, so none is asked where only one keyword can be at fault.
     if part.stands_for and "$ref" in node:
         yield part.stands_for[0], value, location
         return
@@ -82,13 +98,17 @@ def _in_place(part: Part, value: Json, location: Location) -> Iterator[_Step]:
     if isinstance(value, dict):
         applying += [part.child("dependentSchemas", name) for name in node.get("dependentSchemas", ()) if name in value]
     for each in applying:
-        if not each.accepts(value):
+        if doubts(each, value, location):
             yield each, value, location
     for keyword in ("anyOf", "oneOf"):
         if keyword not in node:
             continue
-        is_at_fault = keyword == "anyOf" and part.stands_for
-        matches = 0 if is_at_fault else sum(branch.accepts(value) for branch in part.listed(keyword))
+        branches = [branch for branch in part.listed(keyword) if may_take(branch, value)]
+        if len(branches) == 1 and len(location) >= _SHALLOW:
+            if doubts(branches[0], value, location):
+                yield branches[0], value, location
+            continue
+        matches = sum(branch.accepts(value) for branch in branches)
         if matches == 0:
             meant = meant_branch(part, keyword, value, location)
             yield meant if isinstance(meant, Violation) else (meant, value, location)
@@ -98,7 +118,7 @@ def _in_place(part: Part, value: Json, location: Location) -> Iterator[_Step]:
         yield Violation(location, "not", wording.excluded(node["not"]), value)
 
 
-def _members(part: Part, value: dict[str, Json], location: Location) -> Iterator[_Step]:
+def _members(part: Part, value: dict[str, Json], location: Location, doubts: _Doubts) -> Iterator[_Step]:
     node, properties = part.node, part.properties
     for name in node.get("required", ()):
         if name not in value:
@@ -116,17 +136,18 @@ def _members(part: Part, value: dict[str, Json], location: Location) -> Iterator
     )
     for name, member in value.items():
         field = properties.get(name)
-        if field is not None and not field.accepts(member):
+        if field is not None:
             if field.is_leaf:
-                yield from _own_errors(field, member, (*location, name))
-            else:
+                if not field.accepts(member):
+                    yield from _own_errors(field, member, (*location, name))
+            elif doubts(field, member, location):
                 yield field, member, (*location, name)
         for matches, each in patterns:
             if matches(name):
                 field = each
-                if not each.accepts(member):
+                if doubts(each, member, location):
                     yield each, member, (*location, name if name in properties else DataKey(name))
-        if field is None and others is not None and not others.accepts(member):
+        if field is None and others is not None and doubts(others, member, location):
             yield _undeclared(others, "additionalProperties", name, member, location)
     if "propertyNames" in node:
         rule = part.child("propertyNames")
@@ -151,18 +172,22 @@ def _undeclared(rule: Part, keyword: str, name: str, member: Json, location: Loc
     )
 
 
-def _items(part: Part, value: list[Json], location: Location) -> Iterator[_Step]:
+def _items(part: Part, value: list[Json], location: Location, doubts: _Doubts) -> Iterator[_Step]:
     node, prefix = part.node, part.listed("prefixItems")
     for index, (each, item) in enumerate(zip(prefix, value, strict=False)):
-        if not each.accepts(item):
+        if doubts(each, item, location):
             yield each, item, (*location, index)
     if "items" in node:
         rest = part.child("items")
         if rest.is_false and len(value) > len(prefix):
             yield Violation(location, "items", wording.of_size("maxItems", len(prefix)), value)
         else:
-            verdicts = map(rest.accepts, islice(value, len(prefix), None))
-            for index in compress(count(len(prefix)), map(not_, verdicts)):
+            later = islice(value, len(prefix), None)
+            if len(location) < _SHALLOW or len(value) > _MOST_UNASKED:
+                doubted = map(not_, map(rest.accepts, later))
+            else:
+                doubted = map(doubts, repeat(rest), later, repeat(location))
+            for index in compress(count(len(prefix)), doubted):
                 yield rest, value[index], (*location, index)
     if "contains" in node:
         matches = sum(map(part.child("contains").accepts, value))

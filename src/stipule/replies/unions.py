@@ -56,6 +56,15 @@ def meant_branch(union: Part, keyword: str, value: Json, location: Location) -> 
     return Violation(location, keyword, f"must have one of the {len(branches)} allowed forms", value)
 
 
+def may_take(branch: Part, value: Json) -> bool:
+    """False if the value's type or one of its tags rules the branch out."""
+    if branch.types and _TYPE_NAMES[type(value)].isdisjoint(branch.types):
+        return False
+    return not isinstance(value, dict) or all(
+        tag.accepts(value[name]) for name, tag in branch.tags.items() if name in value
+    )
+
+
 def _flattened(union: Part, keyword: str) -> list[Part]:
     """The branches, with each that is merely another union replaced by its own."""
     found, seen = [], set()
