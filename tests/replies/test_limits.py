@@ -8,7 +8,8 @@ from enum import IntEnum, StrEnum
 import pytest
 
 from stipule import Contract
-from stipule.replies.explain import MAX_ERRORS
+from stipule.replies.explain import MAX_ERRORS, explain
+from stipule.replies.parts import Parts
 from stipule.schema.strict_json import MAX_DEPTH, MAX_REPLY_BYTES
 
 ANYTHING = Contract.from_schema({})
@@ -38,6 +39,30 @@ def test_references_that_double_at_each_step(combiner):
     steps = {f"d{n}": {combiner: [{"$ref": f"#/$defs/d{n + 1}"}] * 2} for n in range(40)}
     contract = Contract.from_schema({"$ref": "#/$defs/d0", "$defs": {**steps, "d40": {"type": "string"}}})
     assert [error.message for error in contract.parse("1").errors] == ["must be a string"]
+
+
+@pytest.mark.parametrize("union", ["anyOf", "oneOf"])
+def test_a_large_value_is_not_read_again_at_each_level_above_it(union):
+    reads = []
+
+    class Counted(Parts):
+        def at(self, pointer):
+            part = super().at(pointer)
+            part.accepts = lambda value: reads.append(isinstance(value, list)) or self.checks[pointer](value)
+            return part
+
+    normal = Contract.from_schema({union: [{"type": "string"}, {"type": "array", "items": {"$ref": "#"}}]}).model.normal
+    [error] = explain(Counted(normal).at(""), nested(190, lambda inner: ["a", inner], ["a", 0]))
+    assert (error.pointer, error.message) == ("/1" * 191, "must be a string or an array")
+    assert 0 < sum(reads) < 30
+
+
+def test_valid_values_beside_a_deep_error_add_none():
+    node = {"type": "object", "properties": {"a": {"$ref": "#"}, "b": {"$ref": "#"}}, "additionalProperties": False}
+    contract = Contract.from_schema({"oneOf": [node, {"type": "array", "items": {"$ref": "#"}}, {"type": "null"}]})
+    valid = nested(12, lambda inner: {"a": [inner], "b": inner}, None)
+    [error] = contract.validate(nested(10, lambda inner: {"a": valid, "b": inner}, {"c": 1})).errors
+    assert (error.pointer, error.message) == ("/b" * 10 + "/c", "is not allowed")
 
 
 def test_a_million_bad_items_give_the_first_errors():
@@ -86,6 +111,7 @@ def test_a_number_that_is_not_finite_is_refused_wherever_it_stands(schema, text,
         ("{a" + ": // x\n" * 100_000, "truncated"),
         ("{a:" + '\\"' * 100_000, "truncated"),
         ("[" + "1, " * 100_000 + "and so on", "no_json"),
+        ("```js\n{a: [\n```\n" * 90 + "." * 100_000, "too_large"),
         ("`" * 100_000 + "x", "no_json"),
         ('"' + "a" * MAX_REPLY_BYTES + '"', "too_large"),
     ],

@@ -271,3 +271,48 @@ def test_fuzz_damage_never_raises_and_the_default_mode_agrees_with_json(ticket):
             assert default.ok != bool(default.errors)
             assert not default or default.value == lenient.value == json.loads(reply)
             assert not lenient or ticket.validate(lenient.value)
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        ("◁think▷", "◁/think▷"),
+        ("<|begin_of_thought|>", "<|end_of_thought|>"),
+        ("<|START_THINKING|>", "<|END_THINKING|>"),
+        ("<|channel>thought\n", "<channel|>"),
+        ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+    ],
+)
+def test_a_draft_between_control_tokens_is_reasoning(ticket, opening, closing):
+    for lenient in (False, True):
+        assert ticket.parse(opening + B + closing + A, lenient=lenient).value == ANSWER
+        assert ticket.parse(opening + B, lenient=lenient).code == "truncated"
+        assert ticket.parse(opening + B + closing, lenient=lenient).code == "no_json"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{A}\nThe bot printed a `<think>` tag.",
+        f'{A}\nThe bot printed "</think>", twice.',
+        f"<think>It printed `</think>` so {B}</think>{A}",
+        f'It begins with "{{": {A}',
+        f'The log:\n```text\n{{"codes": [502, 5\n```\n```json\n{A}\n```',
+        f"{A}\r\n```js\r\nconst a = {{b: [1\r\n```\r\n",
+    ],
+)
+def test_marks_that_are_only_quoted_open_nothing(ticket, text):
+    assert ticket.parse(text, lenient=True).value == ANSWER
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        (f'Here:\n```js\n{{"tickets": [{A}\n```', "invalid_json"),
+        (f"{A}\nCorrection:\n```js\n{B[:-1]}\n```", "ambiguous"),
+        (f"{A}\n```js\n{B[:-1]}", "truncated"),
+        (f'```js\n{{"tickets": [\n```json\n{A}\n```', "truncated"),
+    ],
+)
+def test_an_answer_left_open_in_a_block_of_code_still_counts(ticket, text, code):
+    assert ticket.parse(text, lenient=True).code == code

@@ -16,22 +16,32 @@ MAX_PIECES = 10_000
 _LONGEST_QUOTATION = 2_000
 
 _TAG = r"(?:\w{1,16}:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad)"
-_OPEN_REASONING = rf"(?i:<(?P<tag>{_TAG})(?: [^<>\n]{{0,200}})?>|\[THINK\])"
-_CLOSE_REASONING = rf"(?i:</{_TAG}\s?>|\[/THINK\])"
+# Control tokens that open and close reasoning, which a server may leave in the text.
+_TOKENS = {
+    "[THINK]": "[/THINK]",
+    "◁think▷": "◁/think▷",
+    "<|begin_of_thought|>": "<|end_of_thought|>",
+    "<|START_THINKING|>": "<|END_THINKING|>",
+    "<|channel>thought": "<channel|>",
+    "<|channel|>analysis": "<|channel|>final<|message|>",
+}
+_OPEN_REASONING = rf"(?i:<(?P<tag>{_TAG})(?:\s[^<>\n]{{0,200}})?>|{'|'.join(map(re.escape, _TOKENS))})"
+_CLOSE_REASONING = rf"(?i:</{_TAG}\s?>|{'|'.join(map(re.escape, _TOKENS.values()))})"
+_QUOTED_TAG = r"""(?<=[ (][`"'])</?\w{1,16}>[`"'][\s.,;:)]"""
 _LEADING_REASONING = re.compile(rf"\s*{_OPEN_REASONING}")
-_REASONING_TAG = re.compile(rf"{_OPEN_REASONING}|(?P<close>{_CLOSE_REASONING})")
+_REASONING_TAG = re.compile(rf"(?=[<\[◁])(?!{_QUOTED_TAG})(?:{_OPEN_REASONING}|(?P<close>{_CLOSE_REASONING}))")
 _FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*(?:[A-Za-z][\w+./-]*[ \t]*(?=[\r\n{\[\"]))?")
 
 _QUOTES = "\"'“”‘’„«"
 _SCALAR = r"(?:[-+.]?[0-9][\w.+-]*|true|false|null|True|False|None|NaN|-?Infinity|\.\.\.|…)"
 _OPEN_OBJECT = rf"\{{(?=\{{\{{\{{|\{{?\s*+(?:[}}{_QUOTES}]|\\[\"n]|/[/*]|\#|`?[\w$-]++`?\s*+:|[\w$]*+\s*+\Z))"
 _OPEN_ARRAY = rf"\[(?=\s*+(?:{_SCALAR}\s*+,\s*+)*+(?:[{{\[\"'“]|/[/*]|{_SCALAR}?\s*+(?:\]|\Z)))"
-_QUOTED_BRACKET = r"""(?:(?<=")[{\[]"|(?<=')[{\[]')[\s.,;)]"""
+_QUOTED_BRACKET = r"""(?:(?<=")[{\[]"|(?<=')[{\[]')[\s.,;:)]"""
 _MARK = re.compile(
-    rf"(?=[<{{}}\[\]])(?:{_REASONING_TAG.pattern}|"
+    rf"(?=[<◁{{}}\[\]])(?:{_REASONING_TAG.pattern}|"
     rf"(?P<value>(?!{_QUOTED_BRACKET})(?:{_OPEN_OBJECT}|{_OPEN_ARRAY}))|(?P<stray>[{{}}\[\]]))"
 )
-_MAYBE_MARK = re.compile(r"[<{}\[\]]")
+_MAYBE_MARK = re.compile(r"[<◁{}\[\]]")
 _NEXT_BRACKET = re.compile(
     r"""(?:
         "[^"\\]*+(?:\\.[^"\\]*+)*+"
@@ -45,6 +55,8 @@ _NEXT_BRACKET = re.compile(
 _AFTER_A_MEMBER = re.compile(r"\s*+[,}\]]")
 _MORE_MEMBERS = re.compile(r"""\s*+,\s*+["'][^"'\n]*+["']\s*+:""")
 _KEY_BEFORE = re.compile(r"""["']\s*:\s*\Z""")
+_CODE_FENCE = re.compile(r"```(?!json)[a-z][\w+-]*+\s", re.IGNORECASE)
+_BARE_FENCE = re.compile(r"\n```[ \t\r]*+(?:\n|\Z)")
 _CUT_AT_A_FENCE = re.compile(r"(?:```|~~~)json\w?\Z", re.IGNORECASE)
 
 
@@ -100,6 +112,8 @@ def scan(text: str) -> Scan:
             open_strays = max(0, open_strays + (1 if mark["stray"] in "{[" else -1))
         elif mark["value"]:
             end, budget = _end_of_value(text, at, budget)
+            if end is None and (end := _end_of_code(text, start)) is not None:
+                budget -= len(text) - end  # The rest is read again, which must not happen often.
             if end is None:
                 found.unclosed = start
                 return found
@@ -152,6 +166,13 @@ def _end_of_value(text: str, at: int, budget: int) -> tuple[int | None, int]:
         if depth > MAX_DEPTH:
             raise ScanError(Code.TOO_LARGE, TOO_DEEP[1])
     return at, budget
+
+
+def _end_of_code(text: str, start: int) -> int | None:
+    """Where the block ends, if `start` is in a closed one of code or logs. What that leaves open was not cut off."""
+    opening, closing = text.rfind("```", 0, start), text.find("\n```", start)
+    in_code = opening >= 0 and closing >= 0 and _CODE_FENCE.match(text, opening) and _BARE_FENCE.match(text, closing)
+    return closing if in_code else None
 
 
 def _is_member(text: str, start: int, end: int, open_strays: int) -> bool:
