@@ -151,6 +151,7 @@ def test_jobs_change_nothing_and_the_failures_file_holds_what_is_not_listed(proj
     kept = [json.loads(line) for line in project.read("out/bad.jsonl").splitlines()]
     assert report == validate(*arguments)
     assert (report["replies"], report["failed"], len(report["findings"])) == (18_000, 18, 3)
+    assert (project.path / "out/bad.jsonl").stat().st_mode & 0o777 == 0o600
     assert [record["line"] for record in kept] == [*range(1000, 9001, 1000)] * 2
     assert (json.loads(kept[0]["text"]), kept[0]["errors"][0]["pointer"]) == (URGENT, "/priority")
 

@@ -184,6 +184,8 @@ def test_prints_stay_off_stdout_and_ctrl_c_ends_the_server(project, repository):
     project.write("noisy.py", "print('loading')\nfrom examples.support.app import toolbox")
     options = {"cwd": project.path, "env": {"PYTHONPATH": str(repository.path)}, "text": True}
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    # A background job hands down an ignored SIGINT.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen([*SERVE, "noisy:toolbox"], **options, **pipes) as server:
         print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"}), file=server.stdin, flush=True)
         assert json.loads(server.stdout.readline())["id"] == 1

@@ -1,8 +1,6 @@
 """`stipule idempotency`: list and resolve writes whose outcome is unknown."""
 
-import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
@@ -95,8 +93,7 @@ def _open_ledger(location: str | None, reference: str | None) -> "Ledger":
     if location and reference:
         raise UsageError("give either --store or --toolbox")
     if reference:
-        with redirect_stdout(sys.stderr):
-            return import_toolbox(reference).ledger
+        return import_toolbox(reference).ledger
     store = open_store(location)
     # Making an empty store here would report that all is well.
     if isinstance(store, SQLiteStore) and not store.exists():

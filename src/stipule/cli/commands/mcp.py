@@ -2,8 +2,6 @@
 
 import logging
 import os
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 
 import click
@@ -46,8 +44,7 @@ def serve(reference: str, http: bool, host: str | None, port: int | None, allowe
     with needs_extra("mcp"):
         from stipule.tools.mcp.server import mcp_server
         from stipule.tools.mcp.transports import serve_http, serve_stdio
-    with redirect_stdout(sys.stderr):
-        server = mcp_server(import_toolbox(reference))
+    server = mcp_server(import_toolbox(reference))
     if AUDIT.level == logging.NOTSET:
         AUDIT.setLevel(logging.INFO)
     if not AUDIT.hasHandlers():

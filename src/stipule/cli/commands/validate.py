@@ -3,12 +3,12 @@
 import json
 import os
 import sys
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from io import BufferedIOBase
 from itertools import count, islice
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import cast
 
 import click
 
@@ -17,6 +17,7 @@ from stipule.cli.project import complete_ids, open_contract, open_registry, root
 from stipule.contracts.bulk import BlockJudge, Judged
 from stipule.contracts.reading import Judge
 from stipule.errors import UnknownNameError, UsageError
+from stipule.files import writing
 from stipule.findings import Finding
 from stipule.replies.bulk import summary
 from stipule.replies.bulk.blocks import BLOCK_BYTES, Block, read_blocks
@@ -141,7 +142,7 @@ def _blocks(
     for name in files:
         with click.open_file(name, "rb") as stream:
             done = 0
-            for block in read_blocks(stdin_name if name == "-" else name, cast(BinaryIO, stream), in_lines):
+            for block in read_blocks(stdin_name if name == "-" else name, cast(BufferedIOBase, stream), in_lines):
                 yield block
                 step = stream.tell() - done if stream.seekable() else len(block.data)
                 advance(step)
@@ -183,17 +184,12 @@ def _failures_file(path: Path | None, force: bool) -> Iterator[Callable[[str, Fa
     if path is None:
         yield lambda file, failure: None
         return
-    if path.exists() and not (force and path.is_file()):
+    if path.exists() and not force:
         raise UsageError(f"{path} already exists: choose another name, or replace it with --force")
-    real = path.resolve()
-    try:
-        real.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(prefix=f".{real.name}.", dir=real.parent)
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}. Choose a place that you can write to") from error
-    try:
-        with open(descriptor, "w", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
-            yield lambda *failed: stream.write(json.dumps(summary.failure_record(*failed), ensure_ascii=False) + "\n")
-        os.replace(draft, real)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    with writing(path, replace=force, private=True) as write:
+
+        def keep(file: str, failure: Failure) -> None:
+            line = json.dumps(summary.failure_record(file, failure), ensure_ascii=False) + "\n"
+            write(line.encode(errors="backslashreplace"))
+
+        yield keep

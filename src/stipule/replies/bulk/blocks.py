@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from io import BufferedIOBase, BufferedReader, RawIOBase
 from itertools import chain
 from pathlib import PurePath
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 from stipule.errors import UsageError
 from stipule.schema.strict_json import MAX_REPLY_BYTES
@@ -29,7 +29,7 @@ class Block(NamedTuple):
     """Why the file cannot be read past this block."""
 
 
-def read_blocks(name: str, stream: BinaryIO, in_lines: bool | None = None) -> Iterator[Block]:
+def read_blocks(name: str, stream: BufferedIOBase, in_lines: bool | None = None) -> Iterator[Block]:
     """The stream may be gzip. Unless `in_lines` is given, the name decides it, or else the content."""
     raw = BufferedReader(_Borrowed(stream))
     chunks = _Chunks(gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw)
@@ -55,16 +55,14 @@ def read_blocks(name: str, stream: BinaryIO, in_lines: bool | None = None) -> It
 class _Borrowed(RawIOBase):
     """Lets any stream be peeked at, and leaves it open."""
 
-    def __init__(self, stream: BinaryIO) -> None:
+    def __init__(self, stream: BufferedIOBase) -> None:
         self._stream = stream
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._stream.read(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
+        return self._stream.readinto1(buffer)  # One read: between two, Ctrl-C would go unheard.
 
 
 class _Chunks:
