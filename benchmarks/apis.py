@@ -32,7 +32,9 @@ def sdk_steps(model):
     """By API: its target, how the SDK builds its response object, and the SDK's parsing step."""
     from anthropic.lib._parse._response import parse_response as anthropic_parse
     from anthropic.types import Message
+    from google.genai.interactions import Interaction
     from google.genai.types import GenerateContentResponse
+    from mcp_types import CallToolResult
     from openai import omit
     from openai.lib._parsing._completions import parse_chat_completion
     from openai.lib._parsing._responses import parse_response
@@ -61,6 +63,22 @@ def sdk_steps(model):
             GenerateContentResponse.model_validate,
             lambda response: model.model_validate_json(response._get_text()),
         ),
+        # These SDKs have no parsing step, so the peer is the line of pydantic that their users write.
+        "gemini-interactions": (
+            "gemini",
+            Interaction.model_validate,
+            lambda response: model.model_validate_json(response.steps[-1].content[0].text),
+        ),
+        "bedrock": (
+            "bedrock",
+            dict,
+            lambda response: model.model_validate_json(response["output"]["message"]["content"][-1]["text"]),
+        ),
+        "mcp": (
+            "mcp",
+            CallToolResult.model_validate,
+            lambda response: model.model_validate_json(response.content[0].text),
+        ),
     }
 
 
@@ -77,7 +95,7 @@ def reading(bench):
             bench.calls(
                 f"`wire.read`, {api}, {size}",
                 lambda wire=wire, response=response: wire.read(response),
-                {"the SDK's parse step": lambda parse=parse, response=response: parse(response)},
+                {"the SDK's parse step, or pydantic": lambda parse=parse, response=response: parse(response)},
             )
 
 

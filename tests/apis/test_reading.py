@@ -3,7 +3,8 @@ from copy import deepcopy
 
 import pytest
 
-from stipule import UsageError
+from stipule import UsageError, ask
+from stipule.replies.apis.batch import unwrap_line
 from stipule.replies.apis.known import APIS
 from stipule.testing.scripted import Call, ScriptedModel, Stopped
 from tests.apis.samples import GOOD
@@ -302,3 +303,21 @@ def test_reading_leaves_the_response_as_it_was(api, toolset):
     before = deepcopy(response)
     assert tools.read(response)[0].result.value == {"order": "O1"}
     assert response == before
+
+
+@pytest.mark.parametrize(
+    ("key", "build"),
+    [("choices", lambda words: chat(content=words)), ("candidates", lambda words: gemini({"text": words}))],
+)
+def test_none_of_several_choices_is_dropped_unseen(wire, key, build):
+    response = {key: build(ANSWER)[key] + build(DECOY)[key]}
+    result = wire.read(response)
+    assert (result.code, result.errors[0].message) == (
+        "ambiguous",
+        f"the response holds 2 {key}: ask for one, or read each with `choice=`",
+    )
+    assert [wire.read(response, choice=index).value for index in (0, 1)] == [json.loads(ANSWER), json.loads(DECOY)]
+    assert [wire.read(response, choice=index).code for index in (2, -1)] == ["failed"] * 2
+    assert unwrap_line(response).reply.code == "ambiguous"
+    assert unwrap_line({key: ["red", "green"]}) is None
+    assert [each.code for each in ask(wire, lambda messages: response, "Classify.").attempts] == ["ambiguous"]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, TypedDict, Unpack
 
 from stipule.contracts.asked import AskResult, Event, Source
+from stipule.contracts.blocking import run_blocking
 from stipule.contracts.contract import Contract
 from stipule.contracts.conversation import Conversation
 from stipule.contracts.fallbacks import Defaults, Fallback, Settle
@@ -19,8 +20,7 @@ from stipule.replies.result import Code, Result
 DEFAULT_RETRIES = 2
 
 _REPAIRABLE = frozenset(
-    {Code.NO_JSON, Code.INVALID_JSON, Code.AMBIGUOUS, Code.SCHEMA_VIOLATION}
-    | {Code.UNKNOWN_TOOL, Code.TRUNCATED, Code.MALFORMED}
+    {Code.NO_JSON, Code.INVALID_JSON, Code.AMBIGUOUS, Code.SCHEMA_VIOLATION, Code.UNKNOWN_TOOL, Code.TRUNCATED}
 )
 _DISCARDED_TURN = "(This reply was unusable, and was discarded.)"
 _ANSWER_AGAIN = {
@@ -47,13 +47,7 @@ class Options(TypedDict, total=False):
 
 def ask(wire: Wire | Contract, call: Callable[[Any], Any], messages: Any, **options: Unpack[Options]) -> AskResult:
     """Calls `call(messages)`, which returns a vendor's response or plain text, until the answer meets the contract."""
-    steps = _Asking(wire, call, messages, options, _refuse_awaitable).run()
-    try:
-        steps.send(None)
-    except StopIteration as end:
-        outcome: AskResult = end.value
-        return outcome
-    raise AssertionError("only `settle` may wait")
+    return run_blocking(_Asking(wire, call, messages, options, _refuse_awaitable).run())
 
 
 async def ask_async(
@@ -118,7 +112,8 @@ class _Asking:
             response, reply = await self._send()
             result = read_reply(reply, self._judge, self._options.get("lenient", False))
             self._attempts.append(result)
-            if result.code not in _REPAIRABLE or len(self._attempts) > self._retries:
+            is_repairable = result.code in _REPAIRABLE if reply.code is Code.OK else reply.code in _ANSWER_AGAIN
+            if not is_repairable or len(self._attempts) > self._retries:
                 return AskResult(
                     source=Source.MODEL if result.ok else Source.NONE,
                     attempts=tuple(self._attempts),

@@ -117,9 +117,9 @@ class ToolsetWire:
         """As `Wire.request`. `force=True` demands a call of any tool, and a name demands that one."""
         return tools_request(api_for(self.profile, api), list(self.wires.values()), force, http)
 
-    def read(self, response: object, *, api: str | None = None) -> ToolCalls:
+    def read(self, response: object, *, api: str | None = None, choice: int | None = None) -> ToolCalls:
         """The checked calls in a vendor's response, given as a dict or as its SDK's object."""
-        return self.calls_in(read_response(response, api))
+        return self.calls_in(read_response(response, api, choice))
 
     def calls_in(self, reply: Reply) -> ToolCalls:
         if reply.code is Code.OK:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from stipule.contracts.definition import Kind
@@ -13,6 +12,7 @@ from stipule.findings import Finding
 from stipule.replies.apis.interface import Api, Declaration, Fields
 from stipule.replies.apis.known import api_named, read_response, usual_apis
 from stipule.replies.result import Result
+from stipule.schema.lazy import lazy
 from stipule.schema.plain import plain_copy
 from stipule.schema.walk import Json
 from stipule.vendors.compile.rules import CANNOT_COMPILE
@@ -44,7 +44,7 @@ class Wire(Decoding):
         """What the vendor is sent. It is shared: never change it in place."""
         super().__init__(contract, self.compiled)
 
-    @cached_property
+    @lazy
     def losses(self) -> list[Finding]:
         """What the vendor will not enforce. Reading a reply still does."""
         return [replace(loss, contract=self.id) for loss in self.compiled.losses]
@@ -70,9 +70,11 @@ class Wire(Decoding):
         request = chosen.output_request(self.declaration())
         return chosen.http_body(request) if http else request
 
-    def read(self, response: object, *, lenient: bool = False, api: str | None = None) -> Result:
-        """The verdict on a vendor's response, given as a dict or as its SDK's object."""
-        return read_reply(read_response(response, api), self, lenient)
+    def read(
+        self, response: object, *, lenient: bool = False, api: str | None = None, choice: int | None = None
+    ) -> Result:
+        """The verdict on a vendor's response, given as a dict or as its SDK's object. `choice` picks one of several."""
+        return read_reply(read_response(response, api, choice), self, lenient)
 
     def parse(self, text: str | bytes | None, *, lenient: bool = False) -> Result:
         """`Contract.parse`, for text that was written to `schema`."""

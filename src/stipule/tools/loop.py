@@ -6,6 +6,7 @@ from dataclasses import replace
 from time import monotonic
 from typing import Any
 
+from stipule.contracts.blocking import run_blocking
 from stipule.contracts.conversation import Conversation
 from stipule.contracts.toolset import ToolCall, ToolsetWire
 from stipule.errors import UsageError
@@ -48,14 +49,14 @@ class Loop:
 
     def run(self, messages: Any, caller: Caller) -> Run:
         """`messages` is a prompt, or a list in your API's own form. An exception from `call` passes through."""
-        return _BLOCKING.run(_Turns(self, _BLOCKING, messages, caller).go_on())
+        return run_blocking(_Turns(self, _BLOCKING, messages, caller).go_on())
 
     async def run_async(self, messages: Any, caller: Caller) -> Run:
         return await _Turns(self, _ASYNC, messages, caller).go_on()
 
     def resume(self, run: Run, caller: Caller, *, confirm: bool | Sequence[bool]) -> Run:
         """Go on with the user's answer: one for all of `run.pending`, or one for each."""
-        return _BLOCKING.run(_Turns(self, _BLOCKING, run.messages, caller).resume(run, confirm))
+        return run_blocking(_Turns(self, _BLOCKING, run.messages, caller).resume(run, confirm))
 
     async def resume_async(self, run: Run, caller: Caller, *, confirm: bool | Sequence[bool]) -> Run:
         return await _Turns(self, _ASYNC, run.messages, caller).resume(run, confirm)

@@ -40,14 +40,6 @@ class Runner(Protocol):
 
 
 class BlockingRunner:
-    def run(self, steps: Coroutine[Any, Any, T]) -> T:
-        try:
-            steps.send(None)
-        except StopIteration as end:
-            result: T = end.value
-            return result
-        raise AssertionError("a step waited without its runner")
-
     async def call(self, function: Callable[..., Any], arguments: tuple[Any, ...], timeout: float) -> Any:
         job = in_thread(function, arguments, lambda work: asyncio.run(_bounded(work, timeout)))
         try:

@@ -9,6 +9,7 @@ from time import monotonic
 from types import MappingProxyType
 from typing import Any, TypeVar, Unpack
 
+from stipule.contracts.blocking import run_blocking
 from stipule.contracts.contract import Contract
 from stipule.contracts.toolset import ToolCall, Toolset
 from stipule.errors import UsageError, unknown_name
@@ -109,7 +110,7 @@ class Toolbox:
 
     def run(self, call: ToolCall, caller: Caller, *, timeout: float | None = None) -> Outcome:
         """Run a call that was read from a reply. After `timeout` seconds nothing new starts, and a read is given up."""
-        return _BLOCKING.run(Execution(self.services, _BLOCKING, caller, timeout).run(call))
+        return run_blocking(Execution(self.services, _BLOCKING, caller, timeout).run(call))
 
     async def run_async(self, call: ToolCall, caller: Caller, *, timeout: float | None = None) -> Outcome:
         return await Execution(self.services, _ASYNC, caller, timeout).run(call)
@@ -138,21 +139,21 @@ class Toolbox:
 
     def call(self, name: str, arguments: Json, caller: Caller) -> Outcome:
         """Run a tool by its wire name, with arguments that are already parsed."""
-        return _BLOCKING.run(Execution(self.services, _BLOCKING, caller).call(name, arguments))
+        return run_blocking(Execution(self.services, _BLOCKING, caller).call(name, arguments))
 
     async def call_async(self, name: str, arguments: Json, caller: Caller) -> Outcome:
         return await Execution(self.services, _ASYNC, caller).call(name, arguments)
 
     def confirm(self, token: str, caller: Caller, *, timeout: float | None = None) -> Outcome:
         """Run the call that the user has agreed to. Any process on the same store can do this, once."""
-        return _BLOCKING.run(Execution(self.services, _BLOCKING, caller, timeout).answer(token, confirmed=True))
+        return run_blocking(Execution(self.services, _BLOCKING, caller, timeout).answer(token, confirmed=True))
 
     async def confirm_async(self, token: str, caller: Caller, *, timeout: float | None = None) -> Outcome:
         return await Execution(self.services, _ASYNC, caller, timeout).answer(token, confirmed=True)
 
     def decline(self, token: str, caller: Caller) -> Outcome:
         """Spend the token without running its call. The outcome tells the model so."""
-        return _BLOCKING.run(Execution(self.services, _BLOCKING, caller).answer(token, confirmed=False))
+        return run_blocking(Execution(self.services, _BLOCKING, caller).answer(token, confirmed=False))
 
     async def decline_async(self, token: str, caller: Caller) -> Outcome:
         return await Execution(self.services, _ASYNC, caller).answer(token, confirmed=False)

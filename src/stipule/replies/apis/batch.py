@@ -74,10 +74,15 @@ def _stored(record: Fields) -> Reply | None:
     if api_of(record) is None:
         return None
     reply = read_response(record)
+    first = read_response(record, choice=0) if reply.code is Code.AMBIGUOUS else reply
+    return reply if _is_vendors(record, first) else None
+
+
+def _is_vendors(record: Fields, reply: Reply) -> bool:
     if reply.text or reply.calls or reply.values or record.get("object") in ("response", "chat.completion"):
-        return reply
+        return True
     is_vendors_word = reply.reason and ("status" not in record or "model" in record)
-    return reply if is_vendors_word or "usageMetadata" in record else None
+    return bool(is_vendors_word) or "usageMetadata" in record
 
 
 def _payload(response: object) -> Reply:

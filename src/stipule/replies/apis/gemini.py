@@ -54,6 +54,7 @@ class Gemini(Api):
         | dict.fromkeys(_MALFORMED, Code.MALFORMED)
         | dict.fromkeys(_FAILED, Code.FAILED)
     )
+    choices = "candidates"
 
     def output_request(self, output: Declaration) -> Fields:
         key = "response_schema" if output.openapi else "response_json_schema"

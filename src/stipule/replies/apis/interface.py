@@ -103,6 +103,8 @@ class Api(ABC):
     resent_to_go_on: ClassVar[frozenset[str]] = frozenset()
     """The pending stop reasons after which the model goes on once its turn is sent back."""
     arguments_are_text: ClassVar[bool] = False
+    choices: ClassVar[str] = ""
+    """The field that lists alternative replies, where a request can ask for several."""
 
     @abstractmethod
     def output_request(self, output: Declaration) -> Fields:

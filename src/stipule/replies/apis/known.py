@@ -52,7 +52,7 @@ def api_of(response: Fields) -> Api | None:
     return None
 
 
-def read_response(response: object, api_name: str | None = None) -> Reply:
+def read_response(response: object, api_name: str | None = None, choice: int | None = None) -> Reply:
     """The reply in a dict or an SDK's object. A response of no known shape gives a failed one."""
     try:
         fields = fields_of(response)
@@ -61,6 +61,15 @@ def read_response(response: object, api_name: str | None = None) -> Reply:
     api = api_named(api_name) if api_name else api_of(fields)
     if api is None:
         return read_error(fields["error"]) if fields.get("error") else Reply(Code.FAILED, problem=_UNKNOWN_SHAPE)
+    choices = fields.get(api.choices)
+    count = len(choices) if isinstance(choices, (list, tuple)) else 0
+    if choice is None and count > 1:
+        problem = f"the response holds {count} {api.choices}: ask for one, or read each with `choice=`"
+        return Reply(Code.AMBIGUOUS, problem=problem, api=api)
+    if choice is not None and choice not in range(count or 1):
+        return Reply(Code.FAILED, problem=f"the response has no choice {choice!r}", api=api)
+    if choice:
+        fields = fields | {api.choices: [fields[api.choices][choice]]}
     reply = None
     try:
         reply = api.read_stop(fields)

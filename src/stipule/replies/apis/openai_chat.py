@@ -23,6 +23,7 @@ class OpenAIChat(Api):
     }
     promising_calls = frozenset({"tool_calls", "function_call"})
     arguments_are_text = True
+    choices = "choices"
 
     def output_request(self, output: Declaration) -> Fields:
         shape = {"name": output.name, "strict": output.strict, "schema": output.schema}
