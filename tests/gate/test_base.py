@@ -200,6 +200,13 @@ def test_a_named_base_that_is_ahead_is_said_to_be(project, gate, upstream):
     assert "commits that HEAD lacks" not in gate("--against", upstream.fork)["remarks"][0]
 
 
+@pytest.mark.parametrize("against", ["origin/main...", "origin/main...HEAD"])
+def test_three_dots_name_the_merge_base(project, gate, upstream, against):
+    clone(project, upstream)
+    report = gate("--against", against)
+    assert (report["error"], report["base"]) == (BREAK, upstream.fork)
+
+
 def test_what_a_merge_in_hand_brings_from_main_is_not_this_change(project, gate):
     start(project)
     project.git("branch", "feature")

@@ -14,7 +14,7 @@ from stipule.errors import UsageError, unknown_name
 from stipule.registry.index import nearest_root
 from stipule.registry.project import Project, has_schema_suffix, stem
 from stipule.registry.registry import Registry
-from stipule.registry.trees import FolderTree
+from stipule.registry.trees import FolderTree, from_os
 from stipule.schema.plain import MAX_FILE_BYTES
 
 
@@ -99,7 +99,7 @@ def _contract_in_revision(revision: str, name: str) -> Contract:
     whole = GitTree(repository, commit, "")
     # git counts from the top of the repository, and people often from where they stand.
     for file in (repository.top / name, Path.cwd() / name, root / name):
-        path = Path(os.path.relpath(file, repository.top)).as_posix()
+        path = from_os(Path(os.path.relpath(file, repository.top)).as_posix())
         if whole.read(path) is not None:
             if not path.startswith(repository.prefix):
                 return Project(whole, label=f"{revision}:").contract_in(path)

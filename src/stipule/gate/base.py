@@ -34,7 +34,8 @@ def find_base(root: Path, head: Project, against: str | None) -> Base:
     if against and Path(against).is_dir():
         base = _opened(FolderTree(Path(against)), head, f"{Path(against).resolve().as_posix()}/")
         if base.project and base.project.files:
-            return base._replace(remark=f"Compared with the folder {against}.")
+            itself = ", which is this project itself" if Path(against).samefile(root) else ""
+            return base._replace(remark=f"Compared with the folder {against}{itself}.")
     try:
         repository = Repository(root)
         revision = named_revision(repository, against) if against else usual_revision(repository)

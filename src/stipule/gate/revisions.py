@@ -41,15 +41,24 @@ def is_base_named_by_ci() -> bool:
 
 
 def named_revision(repository: Repository, name: str) -> Revision:
+    """`REV...` and `REV...HEAD` name the merge base, as they do for `git diff`."""
+    if name.endswith(("...", "...HEAD")):
+        name = name.rpartition("...")[0]
+        base = repository.merge_base(str(named_revision(repository, name).commit))
+        if base is None:
+            raise _missing(repository, f"the merge base with {name}", None)
+        return Revision(base, f"the merge base with {name}")
     commit = repository.commit(name)
     if commit is None:
         branch = name.removeprefix("origin/")
         if branch == name and repository.commit(f"origin/{name}"):
             raise GitError(f"this clone has no revision {name}: did you mean origin/{name}?")
-        raise _missing(repository, name, None if any(mark in name for mark in "~^") else branch)
+        raise _missing(repository, name, None if any(mark in name for mark in ("~", "^", "..", "@{")) else branch)
     if repository.merge_base(commit) in (commit, None):
         return Revision(commit, name)
-    caution = " It has commits that HEAD lacks, whose work shows as undone: merge it, or leave out --against."
+    caution = (
+        f" It has commits that HEAD lacks, whose work shows as undone: `--against {name}...` takes the merge base."
+    )
     return Revision(commit, name, caution)
 
 
@@ -105,7 +114,8 @@ def _default_branch_base(repository: Repository, event: Any, head: str) -> Revis
     told = os.environ.get("CI_DEFAULT_BRANCH") or event.get("repository", {}).get("default_branch")
     branches = [told] if told else ["HEAD", "main", "master"]
     patterns = [f"refs/{place}/{branch}" for place in ("remotes/origin", "remotes/*", "heads") for branch in branches]
-    refs = [line.split(" ") for line in repository.run("for-each-ref", "--format=%(refname) %(symref)", *patterns)]
+    lines = repository.run("for-each-ref", "--format=%(refname) %(symref) %(objectname)", *patterns)
+    refs = [line.split(" ") for line in lines]
     if not refs:
         if in_ci():
             raise _missing(repository, "the default branch", told or "main")
@@ -114,9 +124,9 @@ def _default_branch_base(repository: Repository, event: Any, head: str) -> Revis
     def preference(ref: list[str]) -> tuple[bool, bool, bool]:
         return ref[0].startswith("refs/heads/"), not ref[0].startswith("refs/remotes/origin/"), not ref[1]
 
-    ref, points_at = min(refs, key=preference)
+    ref, points_at, tip = min(refs, key=preference)
     name = (points_at or ref).split("/", 2)[2]
-    base = repository.merge_base(ref)
+    base = head if tip == head else repository.merge_base(ref)
     if base:
         return Revision(base, f"the merge base with {name}")
     missing = _missing(repository, f"the merge base with {name}", name.removeprefix("origin/"))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import jiter
 
@@ -18,7 +18,8 @@ FORMAT_VERSION = 1
 _RUNTIME_SETTINGS = ("version", "targets", "send", "contracts", "toolsets")
 
 
-class Contents(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Contents:
     """What a registry is made from."""
 
     ids: Iterable[str]

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from stipule.errors import UsageError
-from stipule.registry.trees import is_hidden
+from stipule.registry.trees import from_os, is_hidden, to_os
 
 _LINK, _SUBMODULE = "120000", "160000"
 _MAX_LINKS_IN_A_ROW = 40
@@ -22,11 +22,14 @@ class Repository:
     def __init__(self, folder: Path) -> None:
         """The repository around `folder`. Raises GitError."""
         self.top = folder
-        top, prefix, shallow = self.run("rev-parse", "--show-toplevel", "--show-prefix", "--is-shallow-repository")
+        top, prefix, shallow, merge_head = self.run(
+            "rev-parse", "--show-toplevel", "--show-prefix", "--is-shallow-repository", "--git-path", "MERGE_HEAD"
+        )
         self.top = Path(top)
-        self.prefix = prefix
+        self.prefix = from_os(prefix)
         """The path of `folder` from the top: empty, or ending in a slash."""
         self.is_shallow = shallow == "true"
+        self._heads = ("HEAD", "MERGE_HEAD") if (folder / merge_head).exists() else ("HEAD",)
 
     def output(self, *arguments: str, stdin: bytes = b"") -> bytes:
         environment = os.environ | {"GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
@@ -49,11 +52,11 @@ class Repository:
 
     def merge_base(self, commit: str) -> str | None:
         """Of `commit` and the work in hand, which during a merge holds both of its sides."""
-        return self._first("merge-base", commit, "HEAD", *filter(None, [self.commit("MERGE_HEAD")]))
+        return self._first("merge-base", commit, *self._heads)
 
     def deleted_since(self, commit: str) -> list[str]:
         """Files that a sparse checkout merely leaves out are not among them."""
-        return os.fsdecode(self.output("diff-index", "-z", "--name-only", "--diff-filter=D", commit, "--")).split("\0")
+        return from_os(self.output("diff-index", "-z", "--name-only", "--diff-filter=D", commit, "--")).split("\0")
 
     def _first(self, *arguments: str) -> str | None:
         try:
@@ -72,9 +75,9 @@ class GitTree:
         self._submodules: dict[str, str] = {}
         self._blobs: dict[str, bytes] = {}
         self._submodule = cache(self._open_submodule)
-        listing = self._objects("--literal-pathspecs", "ls-tree", "-r", "-z", commit, "--", prefix or ".")
+        listing = self._objects("--literal-pathspecs", "ls-tree", "-r", "-z", commit, "--", to_os(prefix) or ".")
         by_mode = {_LINK: self._links, _SUBMODULE: self._submodules}
-        for record in os.fsdecode(listing).split("\0")[:-1]:
+        for record in from_os(listing).split("\0")[:-1]:
             header, _, path = record.partition("\t")
             mode, _, object_id = header.split()
             by_mode.get(mode, self._files)[path[len(prefix) :]] = object_id
@@ -113,16 +116,16 @@ class GitTree:
             link = _holder(name, self._links)
             if link is None:
                 break
-            target = posixpath.join(posixpath.dirname(link), os.fsdecode(self._blob(self._links[link])))
+            target = posixpath.join(posixpath.dirname(link), from_os(self._blob(self._links[link])))
             name = posixpath.relpath(posixpath.join("/", self.prefix, target + name[len(link) :]), f"/{self.prefix}")
         return "" if name == "." else name
 
     def _is_checked_out(self, submodule: str) -> bool:
-        return (self.repository.top / self.prefix / submodule / ".git").exists()
+        return (self.repository.top / to_os(self.prefix + submodule) / ".git").exists()
 
     def _open_submodule(self, name: str) -> "GitTree":
         path, commit = self.prefix + name, self._submodules[name]
-        repository = Repository(self.repository.top / path) if self._is_checked_out(name) else None
+        repository = Repository(self.repository.top / to_os(path)) if self._is_checked_out(name) else None
         if repository is None or repository.commit(commit) is None:
             raise GitError(
                 f"this clone does not hold commit {commit[:12]} of the submodule {path}: "

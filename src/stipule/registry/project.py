@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from stipule.contracts.contract import Contract
 from stipule.errors import ContractError, UsageError, unknown_name
@@ -12,6 +11,7 @@ from stipule.registry.index import INDEX_NAMES, Index
 from stipule.registry.rules import DUPLICATE_ID
 from stipule.registry.trees import Tree, unreadable
 from stipule.schema.document import SUFFIXES, Document
+from stipule.schema.lazy import lazy
 from stipule.schema.model import check_metaschema, read_as_schema
 from stipule.schema.references import SchemaFile
 from stipule.schema.rules import INVALID_SETTING
@@ -40,7 +40,7 @@ class Project:
         self.index = index or Index(next(filter(None, map(self.document, INDEX_NAMES)), None))
         self._referenced: dict[str, SchemaFile | ContractError | None] = {}
 
-    @cached_property
+    @lazy
     def files(self) -> dict[str, list[str]]:
         """The files of each contract id, in the order of the ids. More than one is a fault."""
         files: dict[str, list[str]] = {}
@@ -61,7 +61,7 @@ class Project:
     def shared_files(self) -> list[str]:
         return [name for name, is_shared in self._listing.items() if is_shared]
 
-    @cached_property
+    @lazy
     def profiles(self) -> dict[str, Document]:
         names = filter(has_schema_suffix, self.tree.names(PROFILES_FOLDER))
         return {stem(name).lower(): document for name in names if (document := self.document(name))}
@@ -122,7 +122,7 @@ class Project:
         check_metaschema(document)
         return SchemaFile(document)
 
-    @cached_property
+    @lazy
     def _names_by_id(self) -> dict[str, str]:
         names: dict[str, str] = {}
         for name in self._listing:
@@ -134,7 +134,7 @@ class Project:
                 continue  # It is reported where it is loaded for its own sake.
         return names
 
-    @cached_property
+    @lazy
     def _listing(self) -> dict[str, bool]:
         """Whether each schema file under the index's paths holds shared definitions."""
         excluded = [*map(_clean, self.index.exclude), *INDEX_NAMES, PROFILES_FOLDER, EDITOR_FOLDER]

@@ -1,6 +1,7 @@
 """A project's files, wherever they are kept. Names are POSIX paths from the project's root."""
 
 import os
+import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -28,6 +29,15 @@ def is_hidden(name: str) -> bool:
     return name.startswith(".") or name in _SKIPPED_FOLDERS
 
 
+def from_os(name: str | bytes) -> str:
+    """A tree's names are UTF-8, as those in `$ref` are, whatever the locale."""
+    return os.fsencode(name).decode(errors="surrogateescape")
+
+
+def to_os(name: str) -> str:
+    return os.fsdecode(name.encode(errors="surrogateescape"))
+
+
 class FolderTree:
     """A folder on disk, or a package's resources."""
 
@@ -48,7 +58,7 @@ class FolderTree:
             return  # A link back to a folder above it.
         for child in entry.iterdir():
             if not is_hidden(child.name):
-                yield from self._names(child, f"{name}/{child.name}" if name else child.name, above | {real})
+                yield from self._names(child, posixpath.join(name, from_os(child.name)), above | {real})
 
     def read(self, name: str) -> bytes | None:
         if "\0" in name or not (file := self._at(name)).is_file():
@@ -63,7 +73,7 @@ class FolderTree:
             raise unreadable(name, str(error.strerror), "check its permissions") from None
 
     def _at(self, name: str) -> "Traversable":
-        return self.root.joinpath(name) if name else self.root
+        return self.root.joinpath(to_os(name)) if name else self.root
 
 
 def unreadable(name: str, cause: str, way_out: str) -> ContractError:
