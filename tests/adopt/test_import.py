@@ -201,6 +201,21 @@ x-stipule:
     assert imported("--update")["level_v1"].schema["properties"]["#tag"] == kept
 
 
+def test_a_tagged_source_is_written_only_under_its_tag(imported, stipule, project):
+    def source(tag, kind):
+        project.write("t.json", json.dumps({"properties": {"schemaVersion": {"const": tag}, "a": {"type": kind}}}))
+
+    source("t_v1", "string")
+    imported("t.json")
+    before = project.read("schemas/t_v1.yaml")
+    source("t_v1", "integer")
+    assert "still tagged t_v1: change that to t_v2" in stipule("import", "--new-version").stderr
+    source("t_v3", "integer")
+    assert "cannot replace t_v1" in stipule("import", "--update").stderr
+    assert list(imported("--new-version")) == ["t_v1", "t_v3"]
+    assert project.read("schemas/t_v1.yaml") == before
+
+
 def test_a_new_version_inherits_its_policy(imported, project):
     imported("app.models:Ticket")
     project.write("registry/index.yaml", "version: 1\ncontracts:\n  ticket_v1: {owner: support, status: deprecated}\n")

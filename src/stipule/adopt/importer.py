@@ -94,10 +94,16 @@ class Importer:
         follows = contract.settings.get("source") == each.source
         if follows and self.kind in (None, contract.kind) and not any(differences(contract, each.offer)):
             return Step("unchanged", each.source, file)
+        tag = _version_tag(each.offer)
+        tag = tag if tag and split_id(tag)[0] == contract.family else None
         if self.new_version:
-            each = each._replace(contract_id=self._next_id(contract))
+            if tag in self.project.files:
+                raise UsageError(f"{each.source} is still tagged {tag}: change that to {self._next_id(contract)} first")
+            each = each._replace(contract_id=tag or self._next_id(contract))
             file = Path(file).with_stem(each.contract_id).as_posix()
             return Step("created", each.source, file, self._text(each, file, contract), follows=contract.id)
+        if tag not in (None, contract.id):
+            raise UsageError(f"{each.source} is tagged {tag}, so it cannot replace {contract.id}: use --new-version")
         if not self.update:
             raise UsageError(
                 f"{file} already exists, and {'differs' if follows else 'was not imported'} from {each.source}: "

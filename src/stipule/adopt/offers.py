@@ -40,7 +40,10 @@ def offers_of_object(reference: str, source: Any) -> list[Offer]:
     name = reference.rpartition(":")[2].rpartition(".")[2]
     if isinstance(source, (dict, list)):
         return offers_of_document(Document.of(source), name, None)
-    document = Document.of(_pydantic_schema(reference, source))
+    try:
+        document = Document.of(_pydantic_schema(reference, source))
+    except ContractError as error:
+        raise UsageError(f"the schema of {reference} is not JSON at {error}") from None
     if not inspect.isfunction(source):
         return [Offer(name, None, "", partial(_whole, document, None), {})]
     read = partial(_described, partial(_whole, document, None), inspect.getdoc(source))
