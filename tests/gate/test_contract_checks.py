@@ -163,3 +163,10 @@ def test_version_one_gets_migration_notes_against_version_zero(project, gate):
     project.commit()
     project.write("schemas/t_v1.yaml", "enum: [a]")
     assert "enum-value-removed" in gate()["note"]
+
+
+def test_the_same_slip_in_two_shared_files_needs_two_waivers(project, gate):
+    project.write("schemas/t_v1.yaml", "description: One line for the agent.")
+    for name in ("_a", "_b"):
+        project.write(f"schemas/{name}.yaml", "$defs: {n: {maxlength: 3}}")
+    assert len({each["fingerprint"] for each in gate("--no-base")["findings"]}) == 2

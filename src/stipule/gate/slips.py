@@ -8,6 +8,7 @@ from stipule.contracts.definition import Definition, split_id
 from stipule.errors import closest
 from stipule.findings import Finding, Rule
 from stipule.gate import rules
+from stipule.registry.project import stem
 from stipule.schema.document import Document
 from stipule.schema.drafts import ANNOTATIONS, CONSTRAINTS, IDENTIFIERS, Draft, constraints_in, draft_of
 from stipule.schema.engine.validation import known_formats
@@ -48,7 +49,8 @@ def slips(document: Document, nodes: list[tuple[str, Node]]) -> Iterator[Finding
         for keyword, (rule, message, way_out) in _slips_in(node, draft, is_root=not pointer):
             place = f"{pointer}/{escape(keyword)}"
             span = document.span(place, key=keyword != "format")
-            yield rule.finding(message, pointer=place, span=span, help=way_out)
+            subject = f"{stem(document.name)} {place}"  # A shared file has no contract to tell its findings apart.
+            yield rule.finding(message, pointer=place, span=span, subject=subject, help=way_out)
 
 
 def _slips_in(node: Node, draft: Draft, *, is_root: bool) -> Iterator[tuple[str, _Slip]]:
