@@ -14,54 +14,63 @@ Ranges: TypeAlias = tuple[tuple[int, int], ...]
 """Code points, as sorted and disjoint inclusive ranges."""
 
 
-@dataclass(frozen=True, slots=True)
-class Characters:
+class _Node:
+    """Equal by class and fields, and never changed. Having these generated for each class slows every start."""
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash((type(self), *vars(self).values()))
+
+
+@dataclass(eq=False, repr=False)
+class Characters(_Node):
     ranges: Ranges
 
 
-@dataclass(frozen=True, slots=True)
-class UnicodeClass:
+@dataclass(eq=False, repr=False)
+class UnicodeClass(_Node):
     """One character of a class that uses `\\p`. Only the engine's tables can say which."""
 
     source: str
 
 
-@dataclass(frozen=True, slots=True)
-class Sequence:
+@dataclass(eq=False, repr=False)
+class Sequence(_Node):
     parts: tuple["Tree", ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Choice:
+@dataclass(eq=False, repr=False)
+class Choice(_Node):
     options: tuple["Tree", ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Repeat:
+@dataclass(eq=False, repr=False)
+class Repeat(_Node):
     body: "Tree"
     least: int
     most: int | None
 
 
-@dataclass(frozen=True, slots=True)
-class Anchor:
+@dataclass(eq=False, repr=False)
+class Anchor(_Node):
     at_start: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Boundary:
+@dataclass(eq=False, repr=False)
+class Boundary(_Node):
     negated: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Look:
+@dataclass(eq=False, repr=False)
+class Look(_Node):
     body: "Tree"
     behind: bool
     negated: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Backreference:
+class Backreference(_Node):
     pass
 
 

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
 from random import Random
+from typing import NamedTuple
 
 from stipule.values.derivatives import PatternTooHardError, is_exact
 from stipule.values.formats import FORMATS, Format
@@ -18,8 +18,7 @@ _TRIES = 120
 _PLAIN = ("example", "other", "Example 1", "1", "ZXhhbXBsZQ==", "{}", "e30=", "not valid!", "(", "é")
 
 
-@dataclass(frozen=True, slots=True)
-class Wanted:
+class Wanted(NamedTuple):
     """`meet` and `miss` hold schemas as JSON text, each with one pattern or format."""
 
     meet: tuple[str, ...] = ()
