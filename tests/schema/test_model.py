@@ -54,6 +54,7 @@ def test_the_normal_form_means_the_same(schema, valid, invalid):
         ([], "invalid-schema", ""),
         ({"default": float("nan")}, "invalid-file", "/default"),
         ({"const": "\ud800"}, "invalid-file", "/const"),
+        ({"maximum": -(10**5000)}, "limit-exceeded", "/maximum"),
         ({"enum": [{1, 2}]}, "invalid-file", "/enum/0"),
         ({"items": {"$ref": "#/$defs/gone"}}, "unresolved-ref", "/items/$ref"),
         ({"$ref": "https://example.invalid/a.json"}, "unresolved-ref", "/$ref"),

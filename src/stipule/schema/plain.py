@@ -13,7 +13,9 @@ from stipule.schema.walk import Json
 MAX_FILE_BYTES = 16 * 1024 * 1024
 MAX_DEPTH = 128
 MAX_VALUES = 1_000_000
+MAX_DIGITS = 1_000
 
+_TOO_LARGE = 10**MAX_DIGITS
 _LONE_SURROGATE = re.compile("[\\ud800-\\udfff]")
 TOO_DEEP = f"values are nested more than {MAX_DEPTH} levels deep", "move inner schemas to `$defs`"
 
@@ -42,9 +44,12 @@ def plain_copy(value: object) -> Json:
     def copy(value: object) -> Json:
         nonlocal budget
         if isinstance(value, str):
-            if _LONE_SURROGATE.search(value):
+            if not value.isascii() and _LONE_SURROGATE.search(value):
                 raise ReadError("a text holds half of a surrogate pair", "write the whole character", join(path))
             return value if type(value) is str else str.__str__(value)
+        if isinstance(value, int) and abs(value) >= _TOO_LARGE:
+            cause = f"this number has more than {MAX_DIGITS:,} digits"
+            raise ReadError(cause, "use a smaller number, or quote it if it is text", join(path), LIMIT_EXCEEDED)
         if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
             return value
         if not isinstance(value, (dict, list, tuple, Mapping)):
@@ -61,10 +66,12 @@ def plain_copy(value: object) -> Json:
             copied = [copy(item) for path[-1], item in enumerate(value)]
         else:
             copied = {}
-            for path[-1], item in value.items():
-                if not isinstance(path[-1], str):
+            for key, item in value.items():
+                path[-1] = key
+                if not isinstance(key, str):
                     raise ReadError("a key is not a string", "quote the key", join(path))
-                copied[copy(path[-1])] = item if type(item) is str and item.isascii() else copy(item)
+                name = key if type(key) is str and key.isascii() else copy(key)
+                copied[name] = item if type(item) is str and item.isascii() else copy(item)
         path.pop()
         return copied
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from stipule.schema.plain import MAX_DEPTH, TOO_DEEP, Extent, ReadError
+from stipule.schema.plain import MAX_DEPTH, MAX_DIGITS, TOO_DEEP, Extent, ReadError
 from stipule.schema.pointers import escape
 from stipule.schema.rules import LIMIT_EXCEEDED
 from stipule.schema.walk import Json
@@ -133,11 +133,12 @@ class _Builder:
         if depth >= MAX_DEPTH:
             raise ReadError(*TOO_DEEP, event.start_mark.index, LIMIT_EXCEEDED)
         growth, deepest, self.deepest = self.growth, self.deepest, depth
-        if type(event) is yaml.ScalarEvent:
+        kind = event.__class__
+        if kind is yaml.ScalarEvent:
             as_text = event.tag in _STRING_TAGS or (event.style and event.tag is None)
             value, last = event.value if as_text else _plain_scalar(event), event
         else:
-            build = self.mapping if type(event) is yaml.MappingStartEvent else self.sequence
+            build = self.mapping if kind is yaml.MappingStartEvent else self.sequence
             value, last = build(pointer, depth + 1)
             if event.flow_style:
                 self.end = last.end_mark.index
@@ -198,7 +199,7 @@ def _plain_scalar(event: Any) -> Json:
         return _WORDS[text]
     if text[0] > "9" or not (number := _NUMBER.fullmatch(text)):
         return text
-    if len(text) < 1000:
+    if len(text) <= MAX_DIGITS:
         if number.lastgroup in ("decimal", "based"):
             return int(text, 10 if number.lastgroup == "decimal" else 0)
         if number.lastgroup and math.isfinite(value := float(text)):
