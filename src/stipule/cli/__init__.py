@@ -30,6 +30,8 @@ class _Commands(click.Group):
                 return None
             ctx.fail(str(unknown_name("command", cmd_name, _COMMANDS)))
         command: click.Command = import_module(f"stipule.cli.commands.{name}").command
+        # click cuts a summary that it derives, and wraps one that it is given.
+        command.short_help = " ".join((command.help or "").partition("\n\n")[0].split())
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
