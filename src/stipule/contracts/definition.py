@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping
 from enum import StrEnum
-from functools import cached_property
 from typing import Any, Self
 
 from stipule.errors import unknown_name
 from stipule.schema.document import Document
+from stipule.schema.lazy import lazy
 from stipule.schema.model import Schema
 from stipule.schema.normal import OWN_KEY
 from stipule.schema.own_formats import read_own_format
@@ -90,7 +90,7 @@ class Definition:
         examples = self.schema.get("examples") if isinstance(self.schema, dict) else None
         return examples if isinstance(examples, list) else []
 
-    @cached_property
+    @lazy
     def tag(self) -> str | None:
         """The root property whose constant is this contract's id, if there is one."""
         return next((tag.name for tag in version_tags(self.model.normal) if tag.value == self.id), None)

@@ -1,7 +1,6 @@
 """Would a target take this? For a bare schema, a contract, a vendor's definition, or the tools of one request."""
 
-import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -16,7 +15,6 @@ from stipule.vendors.dialects import from_openapi
 from stipule.vendors.facts import PER_REQUEST, Budget
 from stipule.vendors.lint import Member, lint_heading, lint_schema, lint_toolset
 from stipule.vendors.profiles import NO_PROJECT, Profile, profile
-from stipule.vendors.rules import MALFORMED_SCHEMA
 
 if TYPE_CHECKING:
     from stipule.vendors.definitions import Found
@@ -37,10 +35,6 @@ def lint(schema: object, target: str, *, kind: str | None = None, name: str | No
     vendor = profile(target)
     try:
         value = Document.of(schema).value
-        json.dumps(value, ensure_ascii=False).encode()
-    except ValueError:
-        message = "the schema holds half of a surrogate pair, or a number with thousands of digits"
-        return [MALFORMED_SCHEMA.finding(message, help="remove it: no request can carry it", target=vendor.name)]
     except ContractError as error:
         return [replace(finding, target=vendor.name) for finding in error.findings]
     settings = value.pop(OWN_KEY, None) if isinstance(value, dict) else None
@@ -131,10 +125,14 @@ def _of_compiling(model: Callable[[], Schema], vendor: Profile, kind: str) -> Se
 
 def _as_written(contract: Definition, vendor: Profile, kind: str, name: str | None) -> list[Finding]:
     model = contract.model
-    findings = _with_outlook(lint_schema(model.written, vendor, kind, well_formed=True), lambda: model, vendor, kind)
+    findings = lint_schema(model.written, vendor, kind, well_formed=True)
+    details = _outlook(findings, lambda: model, vendor, kind, linted=findings)
     return [
         *_at_name(contract, _heading(vendor, kind, name, _description(model.written))),
-        *(replace(finding, contract=contract.id, span=model.locate(finding.pointer)) for finding in findings),
+        *(
+            replace(each, contract=contract.id, span=model.locate(each.pointer), details=details(each))
+            for each in findings
+        ),
     ]
 
 
@@ -159,20 +157,35 @@ def _moved(finding: Finding, pointer: str) -> Finding:
 
 
 def _with_outlook(findings: list[Finding], model: Callable[[], Schema], vendor: Profile, kind: str) -> list[Finding]:
-    """Says of each error and warning whether the compiled schema would have it too."""
-    if all(finding.severity is Severity.NOTE for finding in findings):
-        return findings
-    from stipule.vendors.compile.compiler import compile_schema
-
-    try:
-        compiled = compile_schema(model(), vendor, kind).schema
-    except (CompileError, ContractError) as error:
-        obstacle = error.findings[0].message
-        return [each if each.severity is Severity.NOTE else _told(each, False, obstacle) for each in findings]
-    left = {each.message for each in lint_schema(compiled, vendor, kind, well_formed=True)}
-    return [each if each.severity is Severity.NOTE else _told(each, each.message not in left) for each in findings]
+    details = _outlook(findings, model, vendor, kind)
+    return [replace(each, details=details(each)) for each in findings]
 
 
-def _told(finding: Finding, resolved: bool, obstacle: str | None = None) -> Finding:
+def _outlook(
+    findings: list[Finding],
+    model: Callable[[], Schema],
+    vendor: Profile,
+    kind: str,
+    linted: list[Finding] | None = None,
+) -> Callable[[Finding], Mapping[str, Json]]:
+    """Gives a finding's details, which for an error or a warning say whether the compiled schema would have it too."""
+    left, obstacle = {each.message for each in findings if each.severity is not Severity.NOTE}, None
+    if left:
+        from stipule.vendors.compile.compiler import compile_schema
+
+        try:
+            left = {each.message for each in compile_schema(model(), vendor, kind, linted=linted).linted}
+        except (CompileError, ContractError) as error:
+            obstacle = error.findings[0].message
+    return lambda each: (
+        each.details if each.severity is Severity.NOTE else _telling(each, each.message not in left, obstacle)
+    )
+
+
+def _telling(finding: Finding, resolved: bool, obstacle: str | None = None) -> Mapping[str, Json]:
     outlook = RESOLVED if resolved else f"{UNRESOLVED}: {obstacle}" if obstacle else UNRESOLVED
-    return replace(finding, details={"compiling": outlook, **finding.details})
+    return {"compiling": outlook, **finding.details}
+
+
+def _told(finding: Finding, resolved: bool) -> Finding:
+    return replace(finding, details=_telling(finding, resolved))

@@ -108,30 +108,36 @@ class _Gate:
                     yield from error.findings
 
     def examine_all(self, ids: list[str]) -> list[_Examined]:
-        if len(ids) < _CONTRACTS_WORTH_A_FORK * 2:
-            return self.examine_each(ids)
-        from stipule.processes import forkable_cores, in_processes
-
-        jobs = min(forkable_cores(), len(ids) // _CONTRACTS_WORTH_A_FORK, _MOST_FORKS)
-        if jobs == 1:
-            return self.examine_each(ids)
+        first, *rest = [ids[start : start + _BATCH] for start in range(0, len(ids) or 1, _BATCH)]
         # The first batch loads the modules and profiles, so that each fork does not.
-        first, *batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
-        return [
-            *self.examine_each(first),
-            *chain.from_iterable(in_processes(self.examine_each, batches, jobs, fork=True)),
-        ]
+        examined = self.examine(first)
+        batches: Iterable[list[_Examined]] = map(self.examine, rest)
+        if len(ids) >= _CONTRACTS_WORTH_A_FORK * 2:
+            from stipule.processes import forkable_cores, in_processes
 
-    def examine_each(self, ids: list[str]) -> list[_Examined]:
-        return [self.examine(each) for each in ids]
+            if (jobs := min(forkable_cores(), len(ids) // _CONTRACTS_WORTH_A_FORK, _MOST_FORKS)) > 1:
+                batches = in_processes(self.examine, rest, jobs, fork=True)
+        return [*examined, *chain.from_iterable(batches)]
 
-    def examine(self, contract_id: str) -> _Examined:
-        try:
-            contract = self.project.contract(contract_id)
-        except ContractError as error:
-            return _Examined([replace(fault, contract=contract_id) for fault in error.findings], [])
-        document, entry = contract.model.documents[0], self.index.entry(contract_id)
-        nodes = walk(document.value)
+    def examine(self, ids: list[str]) -> list[_Examined]:
+        """Each step takes the whole batch, which keeps its code in the processor's cache."""
+        examined: dict[str, _Examined] = {}
+        contracts = []
+        for contract_id in ids:
+            try:
+                contracts.append(self.project.contract(contract_id))
+            except ContractError as error:
+                examined[contract_id] = _Examined([replace(each, contract=contract_id) for each in error.findings], [])
+        faults = [self.own_faults(contract) for contract in contracts]
+        verdicts = [self.vendor_faults(contract) for contract in contracts]
+        for contract, own, vendors in zip(contracts, faults, verdicts, strict=True):
+            changes = self.history.of_contract(contract) if self.history else []
+            examined[contract.id] = _Examined(own + vendors, changes, contract.kind, contract.returns)
+        return [examined[each] for each in ids]
+
+    def own_faults(self, contract: Contract) -> list[Finding]:
+        document = contract.model.documents[0]
+        nodes = contract.model.nodes if contract.schema is document.value else walk(document.value)
         faults = [
             *slips(document, nodes),
             *wrong_tags(contract),
@@ -140,13 +146,13 @@ class _Gate:
         ]
         if any("$defs" in node or "definitions" in node for _, node in nodes[:1]):
             faults += self.dangling(SchemaFile(document), nodes)
-        if entry.status is not Status.RETIRED:
+        if self.index.entry(contract.id).status is not Status.RETIRED:
             faults += design_faults(contract)
-        faults = [replace(fault, contract=contract_id) for fault in faults]
-        for target in self.targets(contract_id):
-            faults += lint_contract(contract, target, entry.send)
-        changes = self.history.of_contract(contract) if self.history else []
-        return _Examined(faults, changes, contract.kind, contract.returns)
+        return [replace(fault, contract=contract.id) for fault in faults]
+
+    def vendor_faults(self, contract: Contract) -> list[Finding]:
+        send = self.index.entry(contract.id).send
+        return [fault for target in self.targets(contract.id) for fault in lint_contract(contract, target, send)]
 
     def across_contracts(self, examined: dict[str, _Examined]) -> Iterator[Finding]:
         results = {each.returns for each in examined.values()}

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping
-from functools import cached_property
 from io import StringIO
 from itertools import accumulate
 from typing import Any, Self
@@ -10,6 +9,7 @@ from typing import Any, Self
 from stipule.errors import ContractError
 from stipule.findings import Finding, Rule, Span
 from stipule.schema.json_text import JsonExtents, read_json
+from stipule.schema.lazy import lazy
 from stipule.schema.plain import MAX_FILE_BYTES, Extent, ReadError, plain_copy
 from stipule.schema.pointers import nearest
 from stipule.schema.rules import INVALID_FILE, LIMIT_EXCEEDED
@@ -67,7 +67,7 @@ class Document:
     def is_json(self) -> bool:
         return self.name.lower().endswith(".json")
 
-    @cached_property
+    @lazy
     def extents(self) -> Mapping[str, Extent]:
         """Offsets into `text` by pointer. What an alias or a merge key brings in has no entry."""
         if self.text is None:
@@ -95,7 +95,7 @@ class Document:
     def finding(self, rule: Rule, message: str, pointer: str, **fields: Any) -> Finding:
         return rule.finding(message, pointer=pointer, span=self.span(pointer), **fields)
 
-    @cached_property
+    @lazy
     def _line_starts(self) -> list[int]:
         lines = StringIO(self.text, newline="")  # Unlike str.splitlines, it breaks only where editors do.
         starts = [0, *accumulate(map(len, lines))]

@@ -56,13 +56,13 @@ class JsonExtents(Mapping[str, Extent]):
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._known = {"": Extent(len(text) - len(text.lstrip()), len(text.rstrip()))}
+        self._known: dict[str, tuple[int, ...]] = {"": (len(text) - len(text.lstrip()), len(text.rstrip()))}
         self._members: dict[str, list[str]] = {}
 
     def __getitem__(self, pointer: str) -> Extent:
         if pointer not in self._known:
             self._open(parent(pointer))
-        return self._known[pointer]
+        return Extent(*self._known[pointer])
 
     def __iter__(self) -> Iterator[str]:
         found = [""]
@@ -83,8 +83,8 @@ class JsonExtents(Mapping[str, Extent]):
                 if key := lead[1]:
                     name = json.loads(key) if "\\" in key else key[1:-1]
                     members.append(f"{pointer}/{escape(name)}")
-                    self._known[members[-1]] = Extent(lead.end(), at, *lead.span(1))
+                    self._known[members[-1]] = (lead.end(), at, *lead.span(1))
                 else:
                     members.append(f"{pointer}/{len(members)}")
-                    self._known[members[-1]] = Extent(lead.end(), at)
+                    self._known[members[-1]] = (lead.end(), at)
         return self._members[pointer]

@@ -1,7 +1,6 @@
 """`Schema`: a well-formed, self-contained JSON Schema that remembers where its parts were written."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any, Self
 
 from stipule.errors import ContractError
@@ -12,6 +11,7 @@ from stipule.schema.document import SUFFIXES, Document
 from stipule.schema.drafts import Draft, draft_of
 from stipule.schema.engine.metaschema import metaschema_faults
 from stipule.schema.engine.validation import SchemaRefusedError, Validator, compile_validator
+from stipule.schema.lazy import lazy
 from stipule.schema.normal import OWN_KEY, REFERENCES, Normalized, Origin, is_plain, normalize
 from stipule.schema.references import Loader, SchemaFile
 from stipule.schema.rules import INVALID_SCHEMA, REF_CYCLE
@@ -68,12 +68,12 @@ class Schema:
     def draft(self) -> Draft:
         return draft_of(self.written) or Draft.V2020
 
-    @cached_property
+    @lazy
     def nodes(self) -> list[tuple[str, Node]]:
         """`walk(written)`, kept."""
         return walk(self.written)
 
-    @cached_property
+    @lazy
     def validator(self) -> Validator:
         """The engine's validator for `written`: the judge of every verdict."""
         return compile_validator(self.written)
@@ -83,12 +83,12 @@ class Schema:
         """The same schema in the form that `stipule.schema.normal` describes."""
         return self._normalized.schema
 
-    @cached_property
+    @lazy
     def normal_nodes(self) -> list[tuple[str, Node]]:
         """`walk(normal)`, kept."""
         return self.nodes if self.normal is self.written else walk(self.normal)
 
-    @cached_property
+    @lazy
     def _normalized(self) -> Normalized:
         if all(is_plain(node) for _, node in self.nodes):
             return Normalized(self.written, dict(self._origins or {"": Origin(Document("", self.written), "")}))
@@ -183,5 +183,5 @@ def _needs_bundling(document: Document, normalized: Normalized, refs: list[str])
 
 
 def _follow(origins: Mapping[str, Origin], pointer: str) -> Origin:
-    (document, prefix), rest = pointers.nearest(origins, pointer)
+    (document, prefix), rest = pointers.nearest(origins, pointer) if len(origins) > 1 else (origins[""], pointer)
     return Origin(document, prefix + rest)

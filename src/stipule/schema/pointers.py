@@ -13,7 +13,7 @@ _INDEX = re.compile(r"0|[1-9][0-9]*")
 
 
 def escape(token: str) -> str:
-    return token.replace("~", "~0").replace("/", "~1")
+    return token.replace("~", "~0").replace("/", "~1") if "~" in token or "/" in token else token
 
 
 def join(tokens: Iterable[str | int]) -> str:
@@ -53,9 +53,11 @@ def resolve(value: Any, pointer: str) -> Any:
 def nearest(table: Mapping[str, T], pointer: str) -> tuple[T, str]:
     """The entry for `pointer` or its closest ancestor, and the rest of the pointer. The table must hold ""."""
     prefix = pointer
-    while prefix not in table and prefix:
+    while prefix:
+        if (entry := table.get(prefix)) is not None:
+            return entry, pointer[len(prefix) :]
         prefix = parent(prefix)
-    return table[prefix], pointer[len(prefix) :]
+    return table[""], pointer
 
 
 def display_path(tokens: Iterable[str | int]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote, urljoin
 
@@ -10,6 +10,7 @@ from stipule.errors import ContractError, closest
 from stipule.schema import pointers
 from stipule.schema.document import Document
 from stipule.schema.drafts import Draft, draft_of
+from stipule.schema.lazy import lazy
 from stipule.schema.rules import UNRESOLVED_REF
 from stipule.schema.walk import JsonSchema, children
 
@@ -93,11 +94,11 @@ class SchemaFile:
     def holds(self, uri: str) -> bool:
         return uri in self._registry
 
-    @cached_property
+    @lazy
     def _by_identity(self) -> dict[int, Place]:
         return {id(place.node): place for place in reversed(self._places.values())}
 
-    @cached_property
+    @lazy
     def _registry(self) -> "referencing.Registry[Any]":
         import referencing
 

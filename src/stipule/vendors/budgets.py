@@ -1,6 +1,7 @@
 """What a schema spends of each budget, and where."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 from stipule.findings import Finding
@@ -50,17 +51,18 @@ class Overrun(NamedTuple):
 
 def running_out(limit: Fact, spent: Sequence[Sequence[tuple[str, int]]]) -> Overrun | None:
     """Where the schemas of `spent`, taken together, pass the limit."""
-    total = in_definitions = 0
-    place = None
+    total, most, place = 0, limit.max or 0, None
     for member, amounts in enumerate(spent):
         for pointer, amount in amounts:
             total += amount
-            in_definitions += amount * pointer.startswith(("/$defs/", "/definitions/"))
-            if place is None and total > (limit.max or 0):
+            if total > most and place is None:
                 place = member, pointer
     if place is None:
         return None
-    if limit.disputed_in_definitions and in_definitions and total - in_definitions <= (limit.max or 0):
+    in_definitions = sum(
+        amount for pointer, amount in chain(*spent) if pointer.startswith(("/$defs/", "/definitions/"))
+    )
+    if limit.disputed_in_definitions and in_definitions and total - in_definitions <= most:
         limit = limit._replace(disputed=limit.disputed_in_definitions)
     return Overrun(limit, total, *place)
 
@@ -85,7 +87,7 @@ def _levels(counts: Callable[[Node], bool]) -> Callable[[Nodes, Fact], Spending]
 
     def measure(nodes: Nodes, limit: Fact) -> Spending:
         most = limit.max or 0
-        if len(nodes) > most and any(pointer.count("/") >= most for pointer, _ in nodes):
+        if len(nodes) > most and max([pointer.count("/") for pointer, _ in nodes]) >= most:
             yield from descend(nodes[0][1], "", 0, most)
 
     return measure
@@ -123,7 +125,7 @@ def _large_enums(nodes: Nodes, limit: Fact) -> Spending:
 
 def _characters(nodes: Nodes, _: Fact) -> Spending:
     for pointer, node in nodes:
-        for keyword in filter(_COUNTED.__contains__, node):
+        for keyword in () if _COUNTED.isdisjoint(node) else filter(_COUNTED.__contains__, node):
             texts = node[keyword] if keyword not in ("enum", "const") else literals_of({keyword: node[keyword]})
             if isinstance(texts, (dict, list)):
                 yield f"{pointer}/{keyword}", sum(len(text) for text in texts if isinstance(text, str))

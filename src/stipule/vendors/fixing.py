@@ -59,7 +59,10 @@ def fix_document(
 def fixable(value: Json, scopes: Sequence[Scope], found: Sequence[tuple[int, Finding]]) -> Counter[bool]:
     """How many places have a fix to try, by whether it is safe. The findings' pointers are into all of `value`."""
     value = plain_copy(value)
-    findings = [(at, replace(each, pointer=each.pointer.removeprefix(scopes[at].pointer))) for at, each in found]
+    findings = [
+        (at, replace(each, pointer=each.pointer.removeprefix(home)) if (home := scopes[at].pointer) else each)
+        for at, each in found
+    ]
     places: dict[tuple[int, str], bool] = {}
     for fix in sorted(FIXES, key=lambda fix: not fix.safe):
         waiting = [place for place in _places(fix, findings) if place not in places]

@@ -55,8 +55,10 @@ def is_worth_saying(keyword: str, fact: Fact) -> bool:
 
 def keyword_findings(profile: Profile, keyword: str, node: Node, pointer: str) -> Iterator[Finding]:
     """`pointer` is that of `node`."""
-    pointer = f"{pointer}/{escape(keyword)}"
-    stated, fact, value = profile.stated(keyword), profile.placed(keyword, node), node[keyword]
+    fact, value = profile.placed(keyword, node), node[keyword]
+    if fact.enforced and keyword not in ("format", "pattern"):
+        return
+    pointer, stated = f"{pointer}/{escape(keyword)}", profile.stated(keyword)
     if keyword == "format" and isinstance(value, str) and profile.format(value).rank > fact.rank:
         fact = profile.format(value)
         known = ", ".join(name for name, each in profile.facts["formats"].items() if each.enforced)

@@ -1,9 +1,9 @@
 """The references of a schema as a vendor sees them: in one document, which need not be well formed."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
 from stipule.schema import pointers
+from stipule.schema.lazy import lazy
 from stipule.schema.walk import DEFINITIONS, Json, JsonSchema, Node, children, types_of, walk
 
 Follows = Callable[[Node, str, str], bool]
@@ -74,7 +74,7 @@ class Links:
             return None
         return (pointer, found) if isinstance(found, (dict, bool)) else None
 
-    @cached_property
+    @lazy
     def _named(self) -> dict[str, str]:
         """The pointer of each `$id` and anchor."""
         named: dict[str, str] = {}

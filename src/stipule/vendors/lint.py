@@ -22,6 +22,7 @@ from stipule.vendors.profiles import BESIDE, STANDARD_KEYWORDS, Profile
 from stipule.vendors.verdicts import objection, quoted
 
 _TYPE_GIVERS = frozenset({"type", "$ref", "ref", "anyOf", "any_of", "oneOf", "allOf", "$dynamicRef"})
+_SCALARS = ("string", "integer", "number", "boolean", "null")
 _COMBINATORS = ("anyOf", "oneOf", "allOf", "not", "enum", "const", "if")
 _ALWAYS_ENTERED = frozenset({"properties", "items", "prefixItems", "anyOf", "oneOf", "allOf", *DEFINITIONS})
 """Mending one of these keeps its subschemas, so their faults count even where the keyword is refused."""
@@ -97,6 +98,8 @@ class _Plan(NamedTuple):
     triggered: dict[str, list[Shape]]
     quiet: frozenset[str]
     """Keywords that give no finding of their own, whatever their value."""
+    idle: frozenset[str]
+    """The quiet keywords that call for no look at all. Most leaves have no other."""
     hosts: tuple[str, ...]
     """Keywords that limit their neighbours."""
 
@@ -114,7 +117,8 @@ def _plan(profile: Profile) -> _Plan:
         if not (fact := profile.stated(keyword)).conditional and not is_worth_saying(keyword, fact)
     }
     hosts = tuple(host for host, section in BESIDE.items() if profile.facts[section])
-    return _Plan(frozenset(shapes), triggered, frozenset(quiet), hosts)
+    idle = frozenset(quiet - triggered.keys() - APPLICATORS - {"$ref"})
+    return _Plan(frozenset(shapes), triggered, frozenset(quiet), idle, hosts)
 
 
 def _is_notable(fact: Fact) -> bool:
@@ -160,6 +164,8 @@ class _Pass:
 
     def root(self, node: Node) -> None:
         profile, kind = self.profile, self.kind
+        if node.get("type") == "object" and node.keys().isdisjoint(_COMBINATORS):
+            return
         for keyword in _COMBINATORS:
             if keyword in node and not (fact := profile.root(kind, keyword)).enforced:
                 self.settled.add(keyword)
@@ -195,10 +201,12 @@ class _Pass:
                 self.shapes(UNTYPED, node, pointer)
                 if "properties" in node:
                     self.shapes(OBJECT, node, pointer)
-        elif declared != "string":
+        elif declared not in _SCALARS:
             for name in types_of(node):
                 self.shapes(OBJECT if name == "object" else ARRAY if name == "array" else "", node, pointer)
-        hosts = [host for host in plan.hosts if host in node]
+        if plan.idle.issuperset(node):
+            return
+        hosts = [*filter(node.__contains__, plan.hosts)]
         for keyword in node:
             if hosts or keyword not in plan.quiet or keyword in plan.triggered:
                 self.keyword(keyword, node, pointer, hosts)
@@ -214,7 +222,8 @@ class _Pass:
         if not pointer and keyword in self.settled:
             return
         before = len(self.findings)
-        self.shapes(keyword, node, pointer)
+        if keyword in self.plan.triggered:
+            self.shapes(keyword, node, pointer)
         if keyword not in self.plan.quiet and not self.has_error_since(before):
             self.findings += keyword_findings(self.profile, keyword, node, pointer)
         for host in hosts:
@@ -242,12 +251,13 @@ class _Pass:
             self.parameters(node, pointer)
         for keyword, step, child in children(node):
             if keyword not in _ALWAYS_ENTERED:
-                support = self.profile.keyword(keyword, node).support
-                if support in (Support.REFUSED, Support.IGNORED) or (keyword in _SWITCHES and child == {}):
+                if keyword in _SWITCHES and child in (True, False, {}):
+                    continue
+                if self.profile.keyword(keyword, node).support in (Support.REFUSED, Support.IGNORED):
                     continue
             if isinstance(child, dict):
                 self.visit(child, pointer + step, narrows=keyword in _ADDS_TO_PARENT)
-            elif Shape.BOOLEAN_SCHEMA in self.plan.shapes and keyword not in _SWITCHES:
+            elif Shape.BOOLEAN_SCHEMA in self.plan.shapes:
                 ends_tuple = step == "/items" and "prefixItems" in node and not child
                 if not ends_tuple:
                     self.findings.append(_shape_finding(self.profile, Shape.BOOLEAN_SCHEMA, pointer + step))

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from types import MappingProxyType
 
 from stipule.errors import ContractError, closest, unknown_name
 from stipule.schema.document import Document
 from stipule.schema.drafts import ANNOTATIONS, CONSTRAINTS, IDENTIFIERS
+from stipule.schema.lazy import lazy
 from stipule.schema.own_formats import read_own_format
 from stipule.schema.pointers import join
 from stipule.schema.rules import INVALID_SETTING
@@ -104,7 +105,7 @@ class Profile:
         """The cap, as `max`, if the target has one."""
         return self.limits.get(budget)
 
-    @cached_property
+    @lazy
     def limits(self) -> Mapping[Budget, Fact]:
         stated = self.facts["limits"].items()
         return {Budget(key): fact for key, fact in stated if fact.max is not None and not fact.enforced}
@@ -267,10 +268,10 @@ def _rank(fact: Fact) -> int:
 def _meets(fact: Fact, keyword: str, node: Node) -> bool:
     value = node[keyword]
     size = len(value) if isinstance(value, (list, dict)) else value
-    members = value if keyword == "enum" and isinstance(value, list) else [value]
+    classes = set(map(type, value if keyword == "enum" and isinstance(value, list) else [value]))
     return not (
         (fact.up_to is not None and isinstance(size, (int, float)) and size > fact.up_to)
-        or (fact.values and any(_JSON_TYPES.get(type(member), "null") not in fact.values for member in members))
+        or (fact.values and any(_JSON_TYPES.get(each, "null") not in fact.values for each in classes))
         or (fact.types and not {name for name in types_of(node) if name != "null"} <= {*fact.types})
-        or any(not isinstance(node.get(neighbour, False), bool) for neighbour in fact.not_beside)
+        or (fact.not_beside and any(not isinstance(node.get(each, False), bool) for each in fact.not_beside))
     )

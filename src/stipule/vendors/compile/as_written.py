@@ -3,7 +3,7 @@
 from stipule.schema.drafts import CONSTRAINTS, Draft, in_force, respell
 from stipule.schema.model import Schema
 from stipule.schema.normal import REFERENCES
-from stipule.schema.walk import APPLICATORS, Node, types_of, walk
+from stipule.schema.walk import APPLICATORS, Node, types_of
 from stipule.vendors.compile import losses
 from stipule.vendors.compile.constraints import says_nothing
 from stipule.vendors.compile.dialect import Dialect
@@ -52,7 +52,7 @@ def may_contradict_itself(model: Schema) -> bool:
 def losses_as_written(model: Schema, dialect: Dialect) -> list[losses.Loss]:
     found = []
     profile = dialect.profile
-    for pointer, node in walk(model.normal):
+    for pointer, node in model.normal_nodes:
         if node.get("properties") and "additionalProperties" not in node and not dialect.open_objects:
             found.append(losses.closed(pointer))
         for keyword in node:

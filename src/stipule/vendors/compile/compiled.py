@@ -1,9 +1,9 @@
 """`Compiled`: a schema for one target, with its losses and the way there and back for values."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
 
 from stipule.findings import Finding
+from stipule.schema.lazy import lazy
 from stipule.schema.walk import Json, JsonSchema
 from stipule.vendors.compile.errors import DecodeError, EncodeError, Location
 from stipule.vendors.compile.steps.base import Form
@@ -19,21 +19,24 @@ class Compiled:
         schema: JsonSchema,
         form: Callable[[], Form],
         losses: Callable[[], list[Finding]],
+        linted: list[Finding],
         *,
         rewrites_values: bool,
     ) -> None:
         self.schema = schema
         """What to send. It may be the contract's own dict: never change it in place."""
+        self.linted = linted
+        """What lint finds in `schema`, which is never an error."""
         self.rewrites_values = rewrites_values
         """Whether `decode` ever returns something other than its argument."""
         self._make_form, self._make_losses = form, losses
 
-    @cached_property
+    @lazy
     def losses(self) -> list[Finding]:
         """All that the target does not enforce, or that the model cannot give."""
         return self._make_losses()
 
-    @cached_property
+    @lazy
     def _form(self) -> Form:
         return self._make_form()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from stipule.findings import Finding
 from stipule.schema.model import Schema
 from stipule.vendors.budgets import METERS
 from stipule.vendors.compile.compiled import Compiled as Compiled
@@ -12,9 +13,11 @@ from stipule.vendors.facts import PER_REQUEST, Budget
 from stipule.vendors.profiles import Profile
 
 
-def compile_schema(model: Schema, profile: Profile, kind: str = "response") -> Compiled:
-    """Raises CompileError."""
-    job = Job(model, dialect_of(profile), kind)
+def compile_schema(
+    model: Schema, profile: Profile, kind: str = "response", *, linted: list[Finding] | None = None
+) -> Compiled:
+    """`linted` is what lint finds in the schema as written, if the caller has that already. Raises CompileError."""
+    job = Job(model, dialect_of(profile), kind, linted=linted)
     _fit(job)
     return job.finish()
 

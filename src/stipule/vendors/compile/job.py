@@ -1,10 +1,10 @@
 """One contract on its way to one target."""
 
 from dataclasses import replace
-from functools import cached_property
 
 from stipule.errors import CompileError
 from stipule.findings import Finding, Severity
+from stipule.schema.lazy import lazy
 from stipule.schema.model import Schema
 from stipule.schema.walk import JsonSchema, walk
 from stipule.vendors import rules
@@ -37,7 +37,9 @@ _RISKY_IF_UNKNOWN = frozenset(
 class Job:
     """It starts from the schema as written, unless a rewrite is better. Raises CompileError."""
 
-    def __init__(self, model: Schema, dialect: Dialect, kind: str, name: str | None = None) -> None:
+    def __init__(
+        self, model: Schema, dialect: Dialect, kind: str, name: str | None = None, linted: list[Finding] | None = None
+    ) -> None:
         self.model, self.dialect, self.profile, self.kind, self.name = model, dialect, dialect.profile, kind, name
         self.plan = Plan(None if dialect.recursion else UNROLLED_LEVELS, dialect.budgets)
         self.draft: Draft | None = None
@@ -47,18 +49,19 @@ class Job:
             return
         if may_contradict_itself(model):
             self.root()
-        self.choose(model.written)
+        self.choose(model.written, linted)
+        linted = self.linted
         if objections := self.objections:
             self.adopt(self.rewrite())
             is_better = len(self.objections) < len(objections) and not _errors(self.objections)
             if not is_better and not _errors(objections):
-                self.choose(model.written)
+                self.choose(model.written, linted)
 
-    def choose(self, schema: JsonSchema) -> None:
+    def choose(self, schema: JsonSchema, linted: list[Finding] | None = None) -> None:
         self.schema = schema
-        findings = lint_schema(schema, self.profile, self.kind, well_formed=True)
+        self.linted = lint_schema(schema, self.profile, self.kind, well_formed=True) if linted is None else linted
         doubts = _RISKY_IF_UNKNOWN if self.profile.strict else ()
-        self.objections = [each for each in findings if each.severity is not Severity.NOTE or each.rule in doubts]
+        self.objections = [each for each in self.linted if each.severity is not Severity.NOTE or each.rule in doubts]
         self._spent: dict[Budget, int] = {}
 
     def adopt(self, draft: Draft) -> None:
@@ -128,7 +131,7 @@ class Job:
         self.adopt(self.rewrite())
         return True
 
-    @cached_property
+    @lazy
     def shapes(self) -> Shapes:
         try:
             return shapes_of(self.model, self.kind)
@@ -138,12 +141,18 @@ class Job:
     def finish(self) -> Compiled:
         for error in _errors(self.objections):
             raise self.refusal(f"no rewrite resolves this: {error.message}", error.pointer, error.help or "change it")
-        model, profile = self.model, self.profile
+        model, profile, linted = self.model, self.profile, self.linted
         if self.draft is None or self.schema is model.written:
-            return Compiled(model.written, self.form_as_written, self.findings_as_written, rewrites_values=False)
+            return Compiled(
+                model.written, self.form_as_written, self.findings_as_written, linted, rewrites_values=False
+            )
         root, _, losses = self.draft
         return Compiled(
-            self.schema, lambda: root, lambda: findings_of(losses, model, profile), rewrites_values=root.rewrites
+            self.schema,
+            lambda: root,
+            lambda: findings_of(losses, model, profile),
+            linted,
+            rewrites_values=root.rewrites,
         )
 
     def findings_as_written(self) -> list[Finding]:

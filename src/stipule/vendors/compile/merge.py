@@ -2,13 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from stipule.schema.drafts import CONSTRAINTS
 from stipule.schema.engine.validation import Validator, compile_validator
+from stipule.schema.lazy import lazy
 from stipule.schema.model import Schema
 from stipule.schema.normal import definition
 from stipule.schema.pointers import to_ref
@@ -251,7 +251,7 @@ class Reader:
 
         return accepts
 
-    @cached_property
+    @lazy
     def resource(self) -> Node:
         assert isinstance(self.normal, dict)
         return {"$id": "urn:contract", **self.normal}
@@ -280,6 +280,8 @@ def _only_names_keys(node: JsonSchema) -> bool:
 
 
 def _common_types(parts: Parts) -> list[str] | None:
+    if len(parts) == 1 and isinstance(only := parts[0].node.get("type"), str):
+        return [only]
     common: list[str] | None = None
     for node, _ in parts:
         if not (types := types_of(node)):

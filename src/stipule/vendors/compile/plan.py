@@ -1,8 +1,8 @@
 """The plan of one attempt at compiling: where to save, so that the result fits the target's budgets."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import TypeAlias
 
 from stipule.vendors.facts import Budget
 
@@ -12,9 +12,8 @@ MAX_NESTING = 40
 """Objects and arrays nested in place beyond this travel as text."""
 
 
-class _Offer(NamedTuple):
-    harm: int
-    site: Hashable
+_Offer: TypeAlias = tuple[int, Hashable]
+"""The harm that a saving does, and its site."""
 
 
 class Plan:
@@ -28,7 +27,7 @@ class Plan:
         """Whether to send `not`, `if` and their like where the target takes them."""
         self.budgets = budgets
         self.spared: set[tuple[Budget, Hashable]] = set()
-        self.offers: dict[Budget, Counter[_Offer]] = {}
+        self.offers: defaultdict[Budget, dict[_Offer, int]] = defaultdict(dict)
 
     def spares(self, budget: Budget, site: Hashable, amount: int = 1, harm: int = 0) -> bool:
         """Whether to save at `site`. That would take `amount` off the budget; the least `harm` is done first."""
@@ -37,20 +36,21 @@ class Plan:
         if (budget, site) in self.spared:
             return True
         if amount > 0:
-            self.offers.setdefault(budget, Counter())[_Offer(harm, site)] += amount
+            offers = self.offers[budget]
+            offers[harm, site] = offers.get((harm, site), 0) + amount
         return False
 
 
 def save(plans: Sequence[Plan], budget: Budget, excess: int) -> list[Plan]:
     """Takes up offers worth `excess`, the later of two equal ones first. Returns the plans that changed."""
-    offers = [(offer, amount, plan) for plan in plans for offer, amount in plan.offers.get(budget, {}).items()]
+    offers = [(harm, amount, site, plan) for plan in plans for (harm, site), amount in plan.offers[budget].items()]
     offers.reverse()
-    offers.sort(key=lambda each: (each[0].harm, -each[1]))
+    offers.sort(key=lambda each: (each[0], -each[1]))
     changed: dict[Plan, None] = {}
-    for offer, amount, plan in offers:
+    for _, amount, site, plan in offers:
         if excess <= 0:
             break
-        plan.spared.add((budget, offer.site))
+        plan.spared.add((budget, site))
         changed[plan] = None
         excess -= amount
     return list(changed)

@@ -44,7 +44,7 @@ class Constraint(NamedTuple):
         return f"{self.home}/{self.keyword}"
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Shape:
     pointer: str
     notes: Node = field(default_factory=dict, kw_only=True)
@@ -52,42 +52,42 @@ class Shape:
     constraints: Sequence[Constraint] = field(default=(), kw_only=True)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Nothing(Shape):
     """No value is valid here."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Anything(Shape):
     types: tuple[str, ...] = JSON_TYPES
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Scalar(Shape):
     type: str
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Choice(Shape):
     values: list[Json]
     listed_by: Constraint
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Array(Shape):
     prefix: list[Shape]
     items: Shape
     least: int
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Property:
     name: str
     shape: Shape
     required: bool
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Object(Shape):
     properties: list[Property]
     others: Shape
@@ -106,21 +106,21 @@ class Branch(NamedTuple):
     """Whether a value belongs here, where its outline does not settle that."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Union(Shape):
     branches: list[Branch]
     exclusive: Constraint | None = None
     """The `oneOf` that it came from."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Definition:
     name: str
     shape: Shape
     refs: list["Ref"] = field(default_factory=list)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Ref(Shape):
     definition: Definition
     loops: bool = False

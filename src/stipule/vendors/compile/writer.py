@@ -56,7 +56,7 @@ class Writer:
         self.copies = self.quotes = self.property_count = 0
 
     def write(self, shape: Shape) -> Draft:
-        self.plan.offers = {}
+        self.plan.offers.clear()
         root = self.root(shape)
         while self.waiting:
             slot, inner, level = self.waiting.popleft()

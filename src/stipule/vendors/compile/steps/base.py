@@ -23,6 +23,10 @@ class At(NamedTuple):
     def inside(self) -> "At":
         return At(self.level, self.nesting + 1)
 
+    @property
+    def in_property(self) -> "At":
+        return At(self.level, self.nesting + 1, True)
+
 
 class Form:
     """As it stands, a value that travels unchanged.

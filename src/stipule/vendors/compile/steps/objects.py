@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
+from stipule.schema.lazy import lazy
 from stipule.schema.walk import Json, Node
 from stipule.vendors.compile import losses
 from stipule.vendors.compile.errors import DATA_KEY, DecodeError, EncodeError, Location
@@ -54,8 +54,9 @@ def write_record(writer: "Writer", shape: Object, at: At) -> Form:
     needs_required = writer.dialect.needs_a_required and not any(each.required for each in properties)
     if needs_required and not properties and not has_extras:
         return embed(writer, shape, "the target needs a required property in every object")
+    at_property = at.in_property
     fields = [
-        write_field(writer, each, name, at.inside, insist=needs_required and name == names[0], owner=shape)
+        write_field(writer, each, name, at_property, insist=needs_required and name == names[0], owner=shape)
         for each, name in zip(properties, names, strict=True)
     ]
     if keeps_others:
@@ -139,11 +140,11 @@ class Record(Form):
         tags = {field.wire_name: members for field in required if (members := _listed(field.form)) is not None}
         return [Outline("object", None, frozenset(field.wire_name for field in required), keys, tags)]
 
-    @cached_property
+    @lazy
     def _by_name(self) -> dict[str, Field]:
         return {field.name: field for field in self.fields}
 
-    @cached_property
+    @lazy
     def _by_wire_name(self) -> dict[str, Field]:
         return {field.wire_name: field for field in self.sent}
 
@@ -190,7 +191,7 @@ class Record(Form):
                     del value[name]
         return value
 
-    @cached_property
+    @lazy
     def _changing(self) -> tuple[list[str], list[tuple[str, Callable[[Json], Json]]]] | None:
         """The only properties that decoding has to look at, unless it has to look at every key."""
         if self.extras or (self.others and self.others.rewrites) or self._by_name.keys() != self._by_wire_name.keys():

@@ -30,7 +30,7 @@ class Field(NamedTuple):
 def write_field(
     writer: "Writer", item: Property, name: str, at: At, *, insist: bool = False, owner: Shape | None = None
 ) -> Field:
-    form = writer.form(item.shape, At(at.level, at.nesting, is_property=True))
+    form = writer.form(item.shape, at)
     if name != item.name:
         form.words.append(f"Stands for the key {literal(item.name)}.")
     if item.required:

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 def write_tuple(writer: "Writer", shape: Array, at: At) -> Form:
     fields = [
-        write_field(writer, Property(f"item_{index + 1}", each, index < shape.least), f"item_{index + 1}", at.inside)
+        write_field(
+            writer, Property(f"item_{index + 1}", each, index < shape.least), f"item_{index + 1}", at.in_property
+        )
         for index, each in enumerate(shape.prefix)
     ]
     if not isinstance(shape.items, Nothing):
