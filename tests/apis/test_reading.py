@@ -321,3 +321,12 @@ def test_none_of_several_choices_is_dropped_unseen(wire, key, build):
     assert unwrap_line(response).reply.code == "ambiguous"
     assert unwrap_line({key: ["red", "green"]}) is None
     assert [each.code for each in ask(wire, lambda messages: response, "Classify.").attempts] == ["ambiguous"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "result"), [("shell_call", "shell_call_output"), ("tool_search_call", "tool_search_output")]
+)
+def test_a_built_in_tool_is_pending_until_it_has_its_output(wire, kind, result):
+    call, done = {"type": kind, "call_id": "1"}, {"type": result, "call_id": "1"}
+    assert wire.read(responses(message(ANSWER), call)).code == "pending"
+    assert wire.read(responses(call, done, message(ANSWER))).value == json.loads(ANSWER)

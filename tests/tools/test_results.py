@@ -10,9 +10,9 @@ from decimal import Decimal
 import pydantic
 import pytest
 
-from stipule import Contract, Result
+from stipule import Contract, Result, UsageError
 from stipule.contracts.toolset import ToolCall
-from stipule.tools import Toolbox
+from stipule.tools import Toolbox, ToolError
 from stipule.tools.trimming import Trimmer
 from tests.tools.kit import RECEIPT, REFUND, USER, Handler, closed, raising, tool, wait_until
 
@@ -174,3 +174,21 @@ PAYMENT = {"kind": "card", "last4": "4242", "number": "4242 4242"}
 def test_what_a_contract_keeps(schema, value, left):
     trimmer = Trimmer(Contract.from_schema(schema).model.normal)
     assert [trimmer.trim(value)[0] for _ in range(2)] == [left, left]
+
+
+def test_an_async_handler_that_exits_fails_alone(toolbox):
+    async def handler(arguments, context):
+        raise SystemExit(2)
+
+    toolbox.bind(tool(), handler, read_only=True)
+    assert toolbox.call("refund", REFUND, USER).code == "tool_failed"
+
+
+def test_a_refusal_that_quotes_an_undecodable_file_name_can_be_sent(toolbox):
+    outcome = outcome_of(toolbox, raising(ToolError("No file \udcff.txt")))
+    assert outcome.text.encode() == b'{"error":"rejected","message":"No file ?.txt"}'
+
+
+def test_a_list_of_calls_is_pointed_to_run_all(toolbox):
+    with pytest.raises(UsageError, match="give a list to `run_all`"):
+        toolbox.run([], USER)

@@ -61,6 +61,8 @@ class Execution:
         self._outcome: Outcome | None = None
 
     async def run(self, call: ToolCall) -> Outcome:
+        if not isinstance(call, ToolCall):
+            raise UsageError("`run` takes one ToolCall: give a list to `run_all`, and a name and arguments to `call`")
         self._event.call_id = call.id
         return await self._complete(self._admit(call.name, call.result.value, call.result))
 

@@ -111,7 +111,9 @@ class Stop(Exception):
 
 
 def failure(code: OutcomeCode, message: str = "", exception: BaseException | None = None) -> Outcome:
-    return Outcome(code, message=message[:MAX_MESSAGE_CHARACTERS] or _ADVICE[code], exception=exception)
+    # A file's name may hold a lone surrogate, which no request can carry.
+    message = message[:MAX_MESSAGE_CHARACTERS].encode(errors="replace").decode()
+    return Outcome(code, message=message or _ADVICE[code], exception=exception)
 
 
 def json_text(value: Json) -> str:

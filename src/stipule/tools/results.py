@@ -31,7 +31,7 @@ class ResultShape:
                 value = self._trimmer.trim(value)[0]
             size = len(json_text(value).encode())
         except Exception as error:
-            error.add_note("The handler's result has no JSON form.")
+            error.add_note("The handler's result holds what JSON cannot, such as NaN, a Decimal, a set or bytes.")
             raise Stop(OutcomeCode.INVALID_RESULT, exception=error) from None
         if size > self._max_bytes:
             raise Stop(OutcomeCode.RESULT_TOO_LARGE)

@@ -121,8 +121,7 @@ def in_thread(function: Callable[..., Any], arguments: tuple[Any, ...], finish: 
         except Exception as error:
             job.set_exception(error)
         except BaseException as error:
-            # A handler that calls sys.exit() has failed. It must not end its caller's thread.
-            job.set_exception(RuntimeError(type(error).__name__).with_traceback(error.__traceback__))
+            job.set_exception(_as_failure(error))
 
     threading.Thread(target=contextvars.copy_context().run, args=(work,), name="stipule-tool", daemon=True).start()
     return job
@@ -136,3 +135,10 @@ async def _bounded(work: Awaitable[T], timeout: float) -> T:
         if limit.expired():
             raise Overdue from None
         raise
+    except SystemExit as error:
+        raise _as_failure(error) from None
+
+
+def _as_failure(error: BaseException) -> Exception:
+    """A handler that calls sys.exit() has failed. It must not end its caller's thread or event loop."""
+    return RuntimeError(type(error).__name__).with_traceback(error.__traceback__)

@@ -49,9 +49,10 @@ ERROR_CODES = {
     ],
     Code.FAILED,
 )
-# Items other than function calls that wait for the client to act.
+# Items other than function calls that wait for the client to act, unless the server has added their output.
 _OTHER_REQUESTS = frozenset(
-    {"custom_tool_call", "computer_call", "local_shell_call", "apply_patch_call", "mcp_approval_request"}
+    {"custom_tool_call", "computer_call", "local_shell_call", "shell_call", "apply_patch_call"}
+    | {"tool_search_call", "mcp_approval_request"}
 )
 
 
@@ -94,7 +95,8 @@ class OpenAIResponses(Api):
 
     def read_content(self, response: Fields, reply: Reply) -> None:
         messages, calls = [], []
-        unfinished = refused = waiting = None
+        unfinished = refused = None
+        waiting = {}
         for item in map(fields_of, response["output"]):
             kind = item.get("type")
             if kind == "message":
@@ -109,7 +111,10 @@ class OpenAIResponses(Api):
                 name = name if namespace in (None, "", name) else f"{namespace}.{name}"
                 calls.append(RawCall(item["call_id"], name, item["arguments"]))
             else:
-                waiting = kind if kind in _OTHER_REQUESTS else waiting
+                if kind in _OTHER_REQUESTS:
+                    waiting[item.get("call_id")] = kind
+                elif kind in ("shell_call_output", "tool_search_output"):
+                    waiting.pop(item.get("call_id"), None)
                 continue
             if item.get("status") not in (None, "completed"):
                 unfinished = item["status"]
@@ -119,7 +124,7 @@ class OpenAIResponses(Api):
         elif reply.code is Code.OK and unfinished:
             reply.code, reply.reason = Code.TRUNCATED, unfinished
         elif reply.code is Code.OK and waiting and not calls:
-            reply.code, reply.reason = Code.PENDING, waiting
+            reply.code, reply.reason = Code.PENDING, waiting.popitem()[1]
 
     def turn(self, response: Fields) -> list[Fields]:
         return [replayed(item) for item in response["output"]]
