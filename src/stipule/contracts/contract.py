@@ -45,7 +45,8 @@ class Contract(Definition, Generic[Value]):
             data: Any = text.encode() if type(text) is str else text
             size = len(data)
             # Either way NaN gets through, as 1e999 does, and is refused below.
-            if size < self._counted_size and data.count(b'"') == self._quotes:
+            is_counted = size < self._counted_size and data.count(b'"') == self._quotes
+            if is_counted:
                 value = from_json(data)
             elif size <= MAX_REPLY_BYTES:
                 value = from_json(data, catch_duplicate_keys=True)
@@ -62,7 +63,7 @@ class Contract(Definition, Generic[Value]):
                 result.contract = self.id
                 result.errors = result.stripped = ()
                 return result
-            if _is_strict(data) if size < self._counted_size else finite_check()(value):
+            if _is_strict(data) if is_counted else finite_check()(value):
                 return self._violation(value)
         return self.reader.read(text, lenient=lenient)
 

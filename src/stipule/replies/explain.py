@@ -128,12 +128,7 @@ def _members(part: Part, value: dict[str, Json], location: Location, doubts: _Do
             for name in names if present in value else ():
                 if name not in value:
                     yield Violation((*location, name), "dependentRequired", f"is required when {present} is given")
-    patterns = part.patterns
-    others = (
-        part.child("additionalProperties")
-        if not value.keys() <= properties.keys() and "additionalProperties" in node
-        else None
-    )
+    patterns, others = part.patterns, part.others
     for name, member in value.items():
         field = properties.get(name)
         if field is not None:

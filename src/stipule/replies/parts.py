@@ -56,6 +56,10 @@ class Part:
         ]
 
     @lazy
+    def others(self) -> "Part | None":
+        return self.child("additionalProperties") if "additionalProperties" in self.node else None
+
+    @lazy
     def conjuncts(self) -> list["Part"]:
         """This part and all that must hold with it, through `$ref` and `allOf`."""
         return self.reach(lambda part: part.listed("allOf"))

@@ -82,6 +82,8 @@ class Scan:
 
 def bare(text: str) -> tuple[int, int, tuple[Stripped, ...]]:
     """Where the text's body stands, after any reasoning and inside one fence, and what was around it."""
+    if text.startswith("{"):
+        return 0, len(text.rstrip()), ()
     start = int(text.startswith("\ufeff"))
     stripped = [Stripped.BOM] if start else []
     for _ in range(MAX_PIECES):
