@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
-from stipule.cli import cli
+from stipule.cli.group import cli
 from stipule.schema.yaml_text import write_yaml
 
 settings.register_profile(

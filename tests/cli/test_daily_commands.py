@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import stipule
-from stipule.cli import cli
+from stipule.cli.group import cli
 
 STARTER = "schemas/ticket_classification_v1.yaml"
 
