@@ -98,3 +98,26 @@ def test_a_part_keeps_its_reference_to_the_root():
     normal = Schema.of({"type": "object", "properties": {"list": {"items": {"$ref": "#"}}}}).normal
     part = compile_validator(rooted_at(normal, normal["properties"]["list"]))
     assert (part.is_valid([{"list": [{}]}]), part.is_valid([[]])) == (True, False)
+
+
+@pytest.mark.parametrize("keyword", ["allOf", "anyOf", "oneOf"])
+def test_the_longest_run_of_references_survives_the_deepest_reply(keyword):
+    def contract(links):
+        chain = {
+            f"d{n}": {keyword: [{"$ref": f"#/$defs/d{n + 1}"}, False if keyword != "allOf" else {}]}
+            for n in range(links)
+        }
+        end = {f"d{links}": {"type": "array", "items": {"$ref": "#/$defs/d0"}}}
+        return Contract.from_schema({"$ref": "#/$defs/d0", "$defs": chain | end})
+
+    longest = contract(74)
+    assert longest.parse("[" * 200 + "]" * 200).ok
+    assert longest.parse("[" * 199 + "1" + "]" * 199).code == "schema_violation"
+    with pytest.raises(ContractError, match="more than 150 references"):
+        contract(75)
+
+
+def test_too_many_definitions_are_refused():
+    chain = {f"d{n}": {"items": {"$ref": f"#/$defs/d{n + 1}"}} for n in range(10_000)}
+    with pytest.raises(ContractError, match="10,000 definitions"):
+        Schema.of({"$ref": "#/$defs/d0", "$defs": chain | {"d10000": {}}})

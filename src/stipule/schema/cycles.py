@@ -1,29 +1,58 @@
-"""Loops among the references of a schema in normal form."""
+"""Runs of subschemas that all apply to one value, in normal form: they must end, and soon."""
 
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+from typing import NamedTuple
 
+from stipule.findings import Rule
+from stipule.schema.rules import LIMIT_EXCEEDED, REF_CYCLE
 from stipule.schema.walk import IN_PLACE, JsonSchema, children
 
+MAX_RUN = 150
+"""The engine recurses once for each step, at each of a reply's 200 levels, and has no guard for its stack."""
 
-def idle_cycle(normal: JsonSchema) -> str | None:
-    """The pointer of a `$ref` that comes back to itself without descending into the value."""
+
+class RunFault(NamedTuple):
+    rule: Rule
+    message: str
+    pointer: str
+    way_out: str
+
+
+def run_fault(normal: JsonSchema) -> RunFault | None:
+    """A `$ref` that comes back to itself, or goes on for too long, without descending into the value."""
     if isinstance(normal, bool):
         return None
-    homes = {"#": normal} | {f"#/$defs/{name}": node for name, node in normal.get("$defs", {}).items()}
-    edges = {ref: _in_place_refs(node, ref[1:]) for ref, node in homes.items()}
+    steps: dict[str, list[str]] = {}
+    for pointer, node in (("", normal), *((f"/$defs/{name}", each) for name, each in normal.get("$defs", {}).items())):
+        _note_steps(node, pointer, steps)
     try:
-        TopologicalSorter(edges).prepare()
+        order = list(TopologicalSorter(steps).static_order())
     except CycleError as error:
-        target, source = error.args[1][:2]
-        return edges[source][target]
+        loop = error.args[1]
+        pointer = next(source for target, source in pairwise(loop) if not _is_below(target, source))
+        message = "this `$ref` comes back to itself without descending into the value"
+        return RunFault(REF_CYCLE, message, f"{pointer}/$ref", "recurse through a property or an array item")
+    lengths: dict[str, int] = {}
+    for pointer in order:
+        lengths[pointer] = max((lengths[each] + 1 for each in steps.get(pointer, ())), default=0)
+        if lengths[pointer] > MAX_RUN:
+            message = f"more than {MAX_RUN} references and combinations lead from here to one value"
+            return RunFault(LIMIT_EXCEEDED, message, pointer, "refer to the last definition of the chain directly")
     return None
 
 
-def _in_place_refs(node: JsonSchema, pointer: str) -> dict[str, str]:
+def _is_below(pointer: str, above: str) -> bool:
+    return pointer.startswith(f"{above}/") and not pointer.startswith(f"{above}/$defs/")
+
+
+def _note_steps(node: JsonSchema, pointer: str, steps: dict[str, list[str]]) -> None:
     if isinstance(node, bool):
-        return {}
-    refs = {node["$ref"]: f"{pointer}/$ref"} if "$ref" in node else {}
+        return
+    if "$ref" in node:
+        steps[pointer] = [node["$ref"][1:]]
     for keyword, step, child in children(node):
         if keyword in IN_PLACE:
-            refs |= _in_place_refs(child, pointer + step)
-    return refs
+            steps.setdefault(pointer, []).append(pointer + step)
+        if keyword != "$defs":
+            _note_steps(child, pointer + step, steps)

@@ -6,7 +6,7 @@ from typing import Any, Self
 from stipule.errors import ContractError
 from stipule.findings import Finding, Rule, Span
 from stipule.schema import pointers
-from stipule.schema.cycles import idle_cycle
+from stipule.schema.cycles import run_fault
 from stipule.schema.document import SUFFIXES, Document
 from stipule.schema.drafts import Draft, draft_of
 from stipule.schema.engine.metaschema import metaschema_faults
@@ -14,7 +14,7 @@ from stipule.schema.engine.validation import SchemaRefusedError, Validator, comp
 from stipule.schema.lazy import lazy
 from stipule.schema.normal import OWN_KEY, REFERENCES, Normalized, Origin, is_plain, normalize
 from stipule.schema.references import Loader, SchemaFile
-from stipule.schema.rules import INVALID_SCHEMA, REF_CYCLE
+from stipule.schema.rules import INVALID_SCHEMA
 from stipule.schema.walk import JsonSchema, Node, walk
 
 _CHANGED_FORM = ("/items", "/exclusiveMinimum", "/exclusiveMaximum", "/$id")
@@ -51,11 +51,8 @@ class Schema:
             if _needs_bundling(document, normalized, refs):
                 schema = cls(*normalized)
             schema._normalized = normalized
-            if pointer := idle_cycle(normalized.schema):
-                message = "this `$ref` comes back to itself without descending into the value"
-                way_out = "recurse through a property or an array item"
-                span = schema.locate_normal(pointer)
-                raise ContractError(REF_CYCLE.finding(message, pointer=pointer, span=span, help=way_out))
+            if fault := run_fault(normalized.schema):
+                raise ContractError(schema.finding_normal(fault.rule, fault.message, fault.pointer, help=fault.way_out))
         try:
             schema.validator = compile_validator(schema.written)
         except SchemaRefusedError as error:

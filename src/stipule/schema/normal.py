@@ -18,6 +18,7 @@ from stipule.schema.rules import LIMIT_EXCEEDED
 from stipule.schema.walk import DEFINITIONS, JsonSchema, Node, map_children, walk
 
 MAX_SUBSCHEMAS = 200_000
+MAX_DEFINITIONS = 10_000  # The engine takes quadratic time to compile them.
 OWN_KEY = "x-stipule"
 REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 
@@ -83,8 +84,9 @@ class _Normalizer:
         if isinstance(place.node, bool):
             return place.node
         self.budget -= 1
-        if self.budget < 0:
-            message = f"with its references, the schema has more than {MAX_SUBSCHEMAS:,} parts"
+        if self.budget < 0 or len(self.refs) > MAX_DEFINITIONS + 1:
+            too_many = f"{MAX_SUBSCHEMAS:,} parts" if self.budget < 0 else f"{MAX_DEFINITIONS:,} definitions"
+            message = f"with its references, the schema has more than {too_many}"
             raise ContractError(self.root.file.document.finding(LIMIT_EXCEEDED, message, "", help="split it"))
         scope = _enter(scope, place)
         draft = place.resource.draft
