@@ -98,8 +98,6 @@ class _Plan(NamedTuple):
     triggered: dict[str, list[Shape]]
     quiet: frozenset[str]
     """Keywords that give no finding of their own, whatever their value."""
-    idle: frozenset[str]
-    """The quiet keywords that call for no look at all. Most leaves have no other."""
     hosts: tuple[str, ...]
     """Keywords that limit their neighbours."""
 
@@ -117,8 +115,15 @@ def _plan(profile: Profile) -> _Plan:
         if not (fact := profile.stated(keyword)).conditional and not is_worth_saying(keyword, fact)
     }
     hosts = tuple(host for host, section in BESIDE.items() if profile.facts[section])
-    idle = frozenset(quiet - triggered.keys() - APPLICATORS - {"$ref"})
-    return _Plan(frozenset(shapes), triggered, frozenset(quiet), idle, hosts)
+    return _Plan(frozenset(shapes), triggered, frozenset(quiet), hosts)
+
+
+@lru_cache(maxsize=4096)
+def _worth_a_look(profile: Profile, keywords: tuple[str, ...]) -> tuple[Sequence[str], Sequence[str]]:
+    """Those of a subschema's keywords that may give a finding, and its hosts. Most subschemas share a few lists."""
+    plan = _plan(profile)
+    hosts = [host for host in plan.hosts if host in keywords]
+    return [each for each in keywords if hosts or each not in plan.quiet or each in plan.triggered], hosts
 
 
 def _is_notable(fact: Fact) -> bool:
@@ -194,7 +199,6 @@ class _Pass:
 
     def visit(self, node: Node, pointer: str, *, narrows: bool = False) -> None:
         self.nodes.append((pointer, node))
-        plan = self.plan
         declared = node.get("type")
         if declared is None:
             if not narrows and _TYPE_GIVERS.isdisjoint(node):
@@ -204,20 +208,17 @@ class _Pass:
         elif declared not in _SCALARS:
             for name in types_of(node):
                 self.shapes(OBJECT if name == "object" else ARRAY if name == "array" else "", node, pointer)
-        if plan.idle.issuperset(node):
-            return
-        hosts = [*filter(node.__contains__, plan.hosts)]
-        for keyword in node:
-            if hosts or keyword not in plan.quiet or keyword in plan.triggered:
-                self.keyword(keyword, node, pointer, hosts)
-        if isinstance(ref := node.get("$ref"), str):
-            self.refs.append((pointer, ref))
-        if "x-mcp-header" in node and self.kind == "tool" and Shape.INVALID_HEADER in plan.shapes:
+        keywords, hosts = _worth_a_look(self.profile, tuple(node))
+        for keyword in keywords:
+            self.keyword(keyword, node, pointer, hosts)
+        if "$ref" in node and isinstance(node["$ref"], str):
+            self.refs.append((pointer, node["$ref"]))
+        if "x-mcp-header" in node and self.kind == "tool" and Shape.INVALID_HEADER in self.plan.shapes:
             self.header(node, pointer)
         if not APPLICATORS.isdisjoint(node):
             self.descend(node, pointer)
 
-    def keyword(self, keyword: str, node: Node, pointer: str, hosts: list[str]) -> None:
+    def keyword(self, keyword: str, node: Node, pointer: str, hosts: Sequence[str]) -> None:
         """Of the reasons against one keyword, those of the worst severity stand alone."""
         if not pointer and keyword in self.settled:
             return
