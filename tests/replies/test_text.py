@@ -35,6 +35,8 @@ def smart_quoted(text):
         (f"~~~\n{A}\n~~~", ("fence",)),
         (f"````json\n{A}\n`````", ("fence",)),
         (f"<think>{B}</think>{A}", ("reasoning",)),
+        (f"<analysis>{B}</analysis>{A}", ("reasoning",)),
+        (f"```thinking\n```json\n{B}\n```\n```\n```json\n{A}\n```", ("reasoning", "fence")),
         (f'<THINKING>{{"pri</THINKING>\n<think>```json\n{B}\n```</think>\n```\n{A}\n```', ("reasoning", "fence")),
         (f"[THINK]{B}[/THINK]{A}", ("reasoning",)),
     ],
@@ -316,3 +318,9 @@ def test_marks_that_are_only_quoted_open_nothing(ticket, text):
 )
 def test_an_answer_left_open_in_a_block_of_code_still_counts(ticket, text, code):
     assert ticket.parse(text, lenient=True).code == code
+
+
+@pytest.mark.parametrize("lenient", [False, True])
+def test_a_draft_in_a_fence_of_reasoning_is_no_answer(ticket, lenient):
+    assert ticket.parse(f"```thinking\n{A}\n```", lenient=lenient).code == "no_json"
+    assert ticket.parse(f"```thinking\n{A}", lenient=lenient).code == "truncated"

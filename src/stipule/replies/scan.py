@@ -15,7 +15,7 @@ MAX_PIECES = 10_000
 
 _LONGEST_QUOTATION = 2_000
 
-_TAG = r"(?:\w{1,16}:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad)"
+_TAG = r"(?:\w{1,16}:)?(?:think|thinking|thoughts?|reasoning|reflection|scratchpad|analysis)"
 # Control tokens that open and close reasoning, which a server may leave in the text.
 _TOKENS = {
     "[THINK]": "[/THINK]",
@@ -29,6 +29,7 @@ _OPEN_REASONING = rf"(?i:<(?P<tag>{_TAG})(?:\s[^<>\n]{{0,200}})?>|{'|'.join(map(
 _CLOSE_REASONING = rf"(?i:</{_TAG}\s?>|{'|'.join(map(re.escape, _TOKENS.values()))})"
 _QUOTED_TAG = r"""(?<=[ (][`"'])</?\w{1,16}>[`"'][\s.,;:)]"""
 _LEADING_REASONING = re.compile(rf"\s*{_OPEN_REASONING}")
+_FENCED_REASONING = re.compile(rf"\ufeff?\s*`{{3,}}[ \t]*{_TAG}[ \t]*\r?\n", re.IGNORECASE)
 _REASONING_TAG = re.compile(rf"(?=[<\[◁])(?!{_QUOTED_TAG})(?:{_OPEN_REASONING}|(?P<close>{_CLOSE_REASONING}))")
 _FENCE = re.compile(r"(`{3,}|~{3,})[ \t]*(?:[A-Za-z][\w+./-]*[ \t]*(?=[\r\n{\[\"]))?")
 
@@ -56,6 +57,7 @@ _AFTER_A_MEMBER = re.compile(r"\s*+[,}\]]")
 _MORE_MEMBERS = re.compile(r"""\s*+,\s*+["'][^"'\n]*+["']\s*+:""")
 _KEY_BEFORE = re.compile(r"""["']\s*:\s*\Z""")
 _CODE_FENCE = re.compile(r"```(?!json)[a-z][\w+-]*+\s", re.IGNORECASE)
+_FENCE_LINE = re.compile(r"^`{3,}+[ \t]*+(\w*+)", re.MULTILINE)
 _BARE_FENCE = re.compile(r"\n```[ \t\r]*+(?:\n|\Z)")
 _CUT_AT_A_FENCE = re.compile(r"(?:```|~~~)json\w?\Z", re.IGNORECASE)
 
@@ -86,6 +88,9 @@ def bare(text: str) -> tuple[int, int, tuple[Stripped, ...]]:
         return 0, len(text.rstrip()), ()
     start = int(text.startswith("\ufeff"))
     stripped = [Stripped.BOM] if start else []
+    if after := _after_fenced_reasoning(text):
+        start = after
+        stripped.append(Stripped.REASONING)
     for _ in range(MAX_PIECES):
         if not (opening := _LEADING_REASONING.match(text, start)):
             break
@@ -103,7 +108,7 @@ def bare(text: str) -> tuple[int, int, tuple[Stripped, ...]]:
 def scan(text: str) -> Scan:
     """Raises ScanError."""
     found = Scan()
-    at = _after_unopened_reasoning(text)
+    at = _after_fenced_reasoning(text) or _after_unopened_reasoning(text)
     if at:
         found.reasoning.append((0, at))
     budget, open_strays = MAX_BRACKETS, 0
@@ -132,6 +137,18 @@ def scan(text: str) -> Scan:
     if _CUT_AT_A_FENCE.search(text[at:].rstrip()[-8:]):
         raise ScanError(Code.TRUNCATED, "the reply ends where a code block begins")
     return found
+
+
+def _after_fenced_reasoning(text: str) -> int:
+    """Past a first code fence that is labelled as reasoning. Fences with a label inside it are its drafts."""
+    if not (opening := _FENCED_REASONING.match(text)):
+        return 0
+    depth = 1
+    for fence in _FENCE_LINE.finditer(text, opening.end()):
+        depth += 1 if fence[1] else -1
+        if not depth:
+            return fence.end()
+    raise ScanError(Code.TRUNCATED, "the reply ends inside its reasoning")
 
 
 def _after_unopened_reasoning(text: str) -> int:
