@@ -1,14 +1,27 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+UV := $(BIN)/uv --no-python-downloads
+EXTRAS := fuzz mcp otel redis types
 
-.PHONY: check test lint bench docs
+.PHONY: check test test-versions lint bench docs
 
 check: $(VENV)/.core
 	$(BIN)/stipule check $(ARGS)
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n auto $(ARGS)
+
+# The lowest versions that pyproject.toml allows on Python 3.11, then the newest on 3.13. Both must be on the PATH.
+test-versions: $(VENV)/.dev
+	$(UV) venv --quiet --clear --python 3.11 .venv-lowest
+	$(UV) pip compile --quiet --python .venv-lowest --resolution lowest-direct --no-deps \
+		$(EXTRAS:%=--extra %) --output-file .venv-lowest/floors.txt pyproject.toml
+	$(UV) pip install --quiet --compile --python .venv-lowest --constraint .venv-lowest/floors.txt --editable '.[dev]'
+	.venv-lowest/bin/pytest -n auto $(ARGS)
+	$(UV) venv --quiet --clear --python 3.13 .venv-newest
+	$(UV) pip install --quiet --compile --python .venv-newest --editable '.[dev]'
+	.venv-newest/bin/pytest -n auto $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
