@@ -26,6 +26,8 @@ class _Node:
 
 @dataclass(eq=False, repr=False)
 class Characters(_Node):
+    """One character from any of the ranges."""
+
     ranges: Ranges
 
 
@@ -38,16 +40,22 @@ class UnicodeClass(_Node):
 
 @dataclass(eq=False, repr=False)
 class Sequence(_Node):
+    """Each part in turn."""
+
     parts: tuple["Tree", ...]
 
 
 @dataclass(eq=False, repr=False)
 class Choice(_Node):
+    """Any one of the options."""
+
     options: tuple["Tree", ...]
 
 
 @dataclass(eq=False, repr=False)
 class Repeat(_Node):
+    """`most` is None where there is no upper bound."""
+
     body: "Tree"
     least: int
     most: int | None
@@ -55,16 +63,22 @@ class Repeat(_Node):
 
 @dataclass(eq=False, repr=False)
 class Anchor(_Node):
+    """`^` or `$`."""
+
     at_start: bool
 
 
 @dataclass(eq=False, repr=False)
 class Boundary(_Node):
+    """The edge of a word, or any other place."""
+
     negated: bool
 
 
 @dataclass(eq=False, repr=False)
 class Look(_Node):
+    """A lookahead or a lookbehind."""
+
     body: "Tree"
     behind: bool
     negated: bool
