@@ -51,7 +51,7 @@ def lint_schema(
     if not isinstance(schema, (dict, bool)):
         way_out = "a schema is a mapping of keywords, such as `type: object`"
         return [rules.MALFORMED_SCHEMA.finding("this is no schema", help=way_out, target=profile.name)]
-    if profile.dialect == "openapi":
+    if profile.dialect == "openapi" and not well_formed:
         schema = from_openapi(schema)
     findings = _Pass(schema, profile, kind).run()
     refused = {finding.pointer for finding in findings if finding.severity is Severity.ERROR}

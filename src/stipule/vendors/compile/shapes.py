@@ -46,6 +46,8 @@ class Constraint(NamedTuple):
 
 @dataclass(eq=False, repr=False, slots=True)
 class Shape:
+    """What may stand at one place in a value."""
+
     pointer: str
     notes: Node = field(default_factory=dict, kw_only=True)
     """Annotations and unknown keywords."""
@@ -59,22 +61,30 @@ class Nothing(Shape):
 
 @dataclass(eq=False, repr=False, slots=True)
 class Anything(Shape):
+    """Any value of these types."""
+
     types: tuple[str, ...] = JSON_TYPES
 
 
 @dataclass(eq=False, repr=False, slots=True)
 class Scalar(Shape):
+    """A string, number, integer, boolean or null."""
+
     type: str
 
 
 @dataclass(eq=False, repr=False, slots=True)
 class Choice(Shape):
+    """One of the values that an `enum` or `const` lists."""
+
     values: list[Json]
     listed_by: Constraint
 
 
 @dataclass(eq=False, repr=False, slots=True)
 class Array(Shape):
+    """Its first items have the shapes in `prefix`, and the rest that of `items`."""
+
     prefix: list[Shape]
     items: Shape
     least: int
@@ -82,6 +92,8 @@ class Array(Shape):
 
 @dataclass(eq=False, repr=False, slots=True)
 class Property:
+    """A key that an object names."""
+
     name: str
     shape: Shape
     required: bool
@@ -89,6 +101,8 @@ class Property:
 
 @dataclass(eq=False, repr=False, slots=True)
 class Object(Shape):
+    """Named properties, and what holds for its other keys."""
+
     properties: list[Property]
     others: Shape
     """The values of undeclared keys."""
@@ -108,6 +122,8 @@ class Branch(NamedTuple):
 
 @dataclass(eq=False, repr=False, slots=True)
 class Union(Shape):
+    """A value of any of its branches."""
+
     branches: list[Branch]
     exclusive: Constraint | None = None
     """The `oneOf` that it came from."""
@@ -115,6 +131,8 @@ class Union(Shape):
 
 @dataclass(eq=False, repr=False, slots=True)
 class Definition:
+    """A shape that references share."""
+
     name: str
     shape: Shape
     refs: list["Ref"] = field(default_factory=list)
@@ -122,6 +140,8 @@ class Definition:
 
 @dataclass(eq=False, repr=False, slots=True)
 class Ref(Shape):
+    """A use of a definition."""
+
     definition: Definition
     loops: bool = False
     """Every cycle of references holds at least one that loops."""
