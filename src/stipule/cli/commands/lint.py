@@ -152,6 +152,7 @@ def _show(changes: Sequence["Change"], faults: Sequence[Finding], output: Output
         name = os.path.relpath(change.path) if change.path.exists() else change.before.label + change.before.name
         text = "".join(change.diff(name))
         sys.stdout.write(visible_lines(text) if sys.stdout.isatty() else text)
+    sys.stdout.flush()
     for fault in faults:
         click.echo(f"error: {visible(str(fault))}", err=True)
     click.echo(f"Would fix {counted(sum(len(each.applied) for each in changes), 'place')}.", err=True)
