@@ -30,6 +30,7 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 
 bench: $(VENV)/.bench
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # The two reference pages that are generated.

@@ -3,20 +3,35 @@
 A benchmark is a module here with `def run(bench)`. Run one with `python -m benchmarks NAME`.
 """
 
-import os
 import subprocess
 import sys
-import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 STIPULE = str(Path(sys.executable).with_name("stipule"))
 ROUND_SECONDS = 0.005
 
 Command = Sequence[str | Path]
+# A child's peak memory starts at its parent's size, so a small process does the starting.
+_STOPWATCH = """
+import os, sys, time
+started = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, usage = os.wait4(child, 0)
+print(time.perf_counter() - started, usage.ru_maxrss, os.waitstatus_to_exitcode(status))
+"""
+
+
+class Measured(NamedTuple):
+    seconds: float
+    peak_bytes: int
+    exit_code: int
+    errors: str
 
 
 class Bench:
@@ -86,16 +101,23 @@ def _seconds(call: Callable[[], object], repeats: int) -> float:
 
 
 def _run(command: Command, cwd: Path, exit_codes: Sequence[int]) -> tuple[float, int]:
-    with tempfile.TemporaryFile() as errors:
-        started = time.perf_counter()
-        process = subprocess.Popen(command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in exit_codes:
-            errors.seek(0)
-            raise RuntimeError(f"{command[:4]} exited with {process.returncode}: {errors.read()[-2000:].decode()}")
-    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    run = measured(command, cwd)
+    if run.exit_code not in exit_codes:
+        raise RuntimeError(f"{command[:4]} exited with {run.exit_code}: {run.errors[-2000:]}")
+    return run.seconds, run.peak_bytes
+
+
+def measured(command: Command, cwd: Path, prepare: Callable[[], None] | None = None) -> Measured:
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", _STOPWATCH, *command],
+        cwd=cwd,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        preexec_fn=prepare,
+    )
+    seconds, peak, exit_code = done.stdout.split()
+    peak_bytes = int(peak) * (1 if sys.platform == "darwin" else 1024)
+    return Measured(float(seconds), peak_bytes, int(exit_code), done.stderr.decode(errors="replace"))
 
 
 def _duration(seconds: float) -> str:

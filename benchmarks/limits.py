@@ -1,14 +1,11 @@
 """Extreme contracts through every command that reads one, each under a cap on memory and time."""
 
 import json
-import os
 import resource
-import subprocess
-import time
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.harness import STIPULE, Bench
+from benchmarks.harness import STIPULE, Bench, measured
 
 CPU_SECONDS = 60
 MEMORY_BYTES = 2 * 2**30
@@ -83,17 +80,11 @@ def _capped() -> None:
 
 
 def attempt(arguments: str, folder: Path) -> str:
-    with (folder / "output").open("w+b") as output:
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            [STIPULE, *arguments.split()], cwd=folder, stdout=output, stderr=output, preexec_fn=_capped
-        )
-        _, status, _ = os.wait4(process.pid, 0)
-        process.returncode = code = os.waitstatus_to_exitcode(status)
-        seconds = time.perf_counter() - started
-        output.seek(0)
-        crashed = code not in (0, 1, 2) or b"Traceback" in output.read()
-    return f"{seconds:.1f} s ({'CRASH' if crashed else 'exit'} {code})"
+    done = measured([STIPULE, *arguments.split()], folder, _capped)
+    crashed = done.exit_code not in (0, 1, 2) or "Traceback" in done.errors
+    return (
+        f"{done.seconds:.1f} s, {done.peak_bytes / 2**20:.0f} MiB ({'CRASH' if crashed else 'exit'} {done.exit_code})"
+    )
 
 
 def run(bench: Bench) -> None:

@@ -89,7 +89,9 @@ class SQLiteStore:
                 self.path.touch(mode=0o600)
             # mode=rw: a file that vanishes while we run is an outage, not a clean slate.
             address = f"{self.path.as_uri()}?mode=rw"
-            with closing(sqlite3.connect(address, LOCK_WAIT_SECONDS, isolation_level=None, uri=True)) as database:
+            with closing(
+                sqlite3.connect(address, timeout=LOCK_WAIT_SECONDS, isolation_level=None, uri=True)
+            ) as database:
                 yield database
         except (sqlite3.Error, OSError) as error:
             raise StoreError(f"cannot use the store {self.path}: {error}") from error
