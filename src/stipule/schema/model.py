@@ -17,6 +17,7 @@ from stipule.schema.references import Loader, SchemaFile
 from stipule.schema.rules import INVALID_SCHEMA
 from stipule.schema.walk import JsonSchema, Node, walk
 
+_MEND_PATTERN = r"write it as ECMA-262 in Unicode mode, where for instance `[\w-.]` must be `[\w.-]`"
 _CHANGED_FORM = ("/items", "/exclusiveMinimum", "/exclusiveMaximum", "/$id")
 
 
@@ -57,7 +58,7 @@ class Schema:
             schema.validator = compile_validator(schema.written)
         except SchemaRefusedError as error:
             check_metaschema(document)
-            way_out = "correct it; patterns are ECMA-262" if "regex" in error.cause else "correct it"
+            way_out = _MEND_PATTERN if "regex" in error.cause else "correct it"
             raise ContractError(schema.finding(INVALID_SCHEMA, error.cause, error.pointer, help=way_out)) from None
         return schema
 

@@ -51,6 +51,9 @@ def _describe(error: jsonschema_rs.ValidationError) -> Iterator[Fault]:
             yield Fault(f"{pointer}/{escape(key)}", f"`{key}` is not a known key", None, "additionalProperties", where)
     elif isinstance(kind, Kind.Enum):
         options = [str(option) for option in kind.options]
+        if error.instance is None and "null" in options:
+            yield Fault(pointer, f"{name} is left blank", f"write one of {', '.join(options)}", "enum", kind.options)
+            return
         match = closest(str(error.instance), options)
         message = f"{name} must be one of {', '.join(options)}, not {written}"
         yield Fault(pointer, message, match and f"did you mean `{match}`?", "enum", kind.options)
