@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,6 +57,8 @@ def find_base(root: Path, head: Project, against: str | None) -> Base:
 def _in_commit(repository: Repository, commit: str, head: Project) -> Base:
     for prefix in _homes(repository, commit, head):
         tree = GitTree(repository, commit, prefix)
+        with suppress(GitError):  # A guess, which spares a process. What is needed and missing fails below.
+            tree.prefetch([*INDEX_NAMES, *(names[0] for names in head.files.values())])
         base = _opened(tree, head, f"{commit[:8]}:")
         if base.project and base.project.files:
             tree.prefetch([*(names[0] for names in base.project.files.values()), *base.project.shared_files])

@@ -64,7 +64,7 @@ def named_revision(repository: Repository, name: str) -> Revision:
 
 def usual_revision(repository: Repository) -> Revision:
     """The base when none is named. Raises GitError, with the command that fetches it, when it cannot be read."""
-    head = repository.commit("HEAD")
+    head = repository.head
     if head is None:
         return Revision(None, "the repository has no commit yet")
     event = _github_event()

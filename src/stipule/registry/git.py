@@ -22,13 +22,16 @@ class Repository:
     def __init__(self, folder: Path) -> None:
         """The repository around `folder`. Raises GitError."""
         self.top = folder
-        top, prefix, shallow, merge_head = self.run(
-            "rev-parse", "--show-toplevel", "--show-prefix", "--is-shallow-repository", "--git-path", "MERGE_HEAD"
+        top, prefix, shallow, merge_head, *head = self.run(
+            *("rev-parse", "--show-toplevel", "--show-prefix", "--is-shallow-repository"),
+            *("--git-path", "MERGE_HEAD", "--revs-only", "HEAD^{commit}"),
         )
         self.top = Path(top)
         self.prefix = from_os(prefix)
         """The path of `folder` from the top: empty, or ending in a slash."""
         self.is_shallow = shallow == "true"
+        self.head = head[0] if head else None
+        """None before the first commit."""
         self._heads = ("HEAD", "MERGE_HEAD") if (folder / merge_head).exists() else ("HEAD",)
 
     def output(self, *arguments: str, stdin: bytes = b"") -> bytes:
