@@ -61,6 +61,8 @@ class Fault(NamedTuple):
         return _grouped((finding.message, finding) for finding in self.findings)
 
     def other_messages(self) -> list[Fact]:
+        if len(self.findings) == 1:
+            return []
         _, *others = self.messages().items()
         labelled = ((part.label(len(self.contracts) > 1), message) for message, part in others)
         return [Fact("also" if label in message else label, message) for label, message in labelled]

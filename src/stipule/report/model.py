@@ -8,6 +8,8 @@ from typing import Any
 
 from stipule.findings import Finding, Severity
 
+_WORST_FIRST = tuple(Severity)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Report:
@@ -56,8 +58,7 @@ def worst(counts: Counter[Severity]) -> Severity | None:
 
 
 def reaches(severity: Severity | None, threshold: Severity) -> bool:
-    order = list(Severity)
-    return severity is not None and order.index(severity) <= order.index(threshold)
+    return severity is not None and _WORST_FIRST.index(severity) <= _WORST_FIRST.index(threshold)
 
 
 def tally(counts: Counter[Severity]) -> str:

@@ -26,11 +26,13 @@ def all_placed(report: Report) -> Report:
 
 def relative_to(report: Report, base: Path) -> Report:
     """The same report with its files named from `base`."""
-    root, base = report.root.resolve(), base.resolve()
+    root, base, here = report.root.resolve(), base.resolve(), Path.cwd()
 
     @cache
     def rename(name: str) -> str:
-        places = (root / name, Path.cwd() / name)
+        if root == base == here and os.path.normpath(name) == name and not name.startswith(("/", "..")):
+            return name
+        places = (root / name, here / name)
         found = next((place for place in places if os.path.exists(place)), None)
         if found is None and _NO_PATH.search(name):
             return name
@@ -43,7 +45,7 @@ def relative_to(report: Report, base: Path) -> Report:
         span, details = finding.span, finding.details
         if span and (name := rename(span.file)) != span.file:
             span = span._replace(file=name)
-        if old := re.fullmatch(r"(.+)(:\d+:\d+)", str(details.get("was", ""))):
+        if "was" in details and (old := re.fullmatch(r"(.+)(:\d+:\d+)", str(details["was"]))):
             details = {**details, "was": rename(old[1]) + old[2]}
         unmoved = span is finding.span and details is finding.details
         return finding if unmoved else replace(finding, span=span, details=details)
