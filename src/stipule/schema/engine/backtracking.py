@@ -1,7 +1,7 @@
 """Guards for a schema that the linear regex engine refuses.
 
 One lookahead puts the whole schema on the backtracking engine, which takes quadratic time over lookarounds and
-reads `\\b` as Unicode. So each pattern that either fault touches is moved to a matcher that has neither.
+reads `\\b` and `\\d` as Unicode. So each pattern that either fault touches is moved to a matcher that has neither.
 """
 
 import re
@@ -20,7 +20,8 @@ MAX_BACKTRACKED_LENGTH = 10_000
 
 _KEYWORD = "x-stipule-pattern"
 _BACKTRACKED = frozenset({Feature.LOOKAHEAD, Feature.LOOKBEHIND, Feature.BACKREFERENCE})
-_CLASS_OR_ESCAPE = re.compile(r"\[(?:[^\]\\]|\\.)*\]|\\.", re.DOTALL)
+_ATOM = re.compile(r"\[(?:[^\]\\]|\\.)*\]|\\.|\.", re.DOTALL)
+_SHORTHANDS = frozenset({r"\d", r"\D", r"\w", r"\W", r"\s", r"\S"})
 _WORD = "[0-9A-Za-z_]"
 _BOUNDARIES = {
     r"\b": f"(?:(?<={_WORD})(?!{_WORD})|(?<!{_WORD})(?={_WORD}))",
@@ -84,11 +85,25 @@ def _engine_matcher(source: str) -> Test:
 
 
 def _bounded(source: str) -> str:
-    """A pattern that has to stay on the backtracking engine: with an ASCII `\\b`, and a limit if it could be slow."""
+    """A pattern that has to stay on the backtracking engine: in ECMA-262's meaning, with a limit if it could be slow."""
     if not _is_at_risk(source):
         return source
-    ascii_only = _CLASS_OR_ESCAPE.sub(lambda found: _BOUNDARIES.get(found[0], found[0]), source)
-    return ascii_only if _looks_only_at_the_start(source) else f"{_GIVE_UP_IF_LONG}|(?:{ascii_only})"
+    spelt = _ATOM.sub(lambda found: _spelt_out(found[0], source), source)
+    return spelt if _looks_only_at_the_start(source) else f"{_GIVE_UP_IF_LONG}|(?:{spelt})"
+
+
+def _spelt_out(atom: str, source: str) -> str:
+    if atom.startswith("["):
+        return re.sub(r"\\.", lambda found: _ranges(found[0]) if found[0] in _SHORTHANDS else found[0], atom)
+    if atom in _SHORTHANDS or (atom == "." and Feature.INLINE_FLAGS not in read_pattern(source).features):
+        return f"[{_ranges(atom)}]"
+    return _BOUNDARIES.get(atom, atom)
+
+
+def _ranges(shorthand: str) -> str:
+    tree = read_pattern(shorthand).tree
+    assert isinstance(tree, patterns.Characters)
+    return "".join(rf"\u{{{low:x}}}-\u{{{high:x}}}" for low, high in tree.ranges)
 
 
 def _looks_only_at_the_start(source: str) -> bool:
