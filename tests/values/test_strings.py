@@ -10,7 +10,8 @@ from stipule.values.derivatives import is_exact
 from stipule.values.formats import FORMATS
 from stipule.values.language import Language
 
-ATOMS = ("a", "b", "-", ".", "[ab]", "[^a]", r"\d", r"\W", r"[\s\-]", "^", "$", "")
+ASSERTIONS = (r"\b", r"\B", "(?<=a)", "(?<!-)", r"(?<=^|\d-)", "(?<![ab]{2})")
+ATOMS = ("a", "b", "-", ".", "[ab]", "[^a]", r"\d", r"\W", r"[\s\-]", "^", "$", "", *ASSERTIONS)
 REPEATS = ("", "", "", "*", "+", "?", "{2}", "{0,2}", "{2,3}", "{2,}", "+?")
 ALPHABET = "ab-1\n"
 TEXTS = ["".join(each) for length in range(5) for each in product(ALPHABET, repeat=length)]
@@ -24,7 +25,7 @@ def random_pattern(random, depth=2):
                 random.choice(REPEATS) if opening in "(?:" else ""
             )
         atom = random.choice(ATOMS)
-        return atom if atom in "^$" else atom + random.choice(REPEATS)
+        return atom if atom in ("^", "$", "", *ASSERTIONS) else atom + random.choice(REPEATS)
 
     return "|".join("".join(piece() for _ in range(random.randint(1, 3))) for _ in range(random.choice((1, 1, 2))))
 
@@ -59,7 +60,7 @@ def test_classes_hold_the_engines_characters(one):
 
 
 @pytest.mark.parametrize(
-    "source", [r"(a)\1", r"\bx", "(?<=a)b", "(?i)a", "[a&&b]", "a{ 2}", "a++", r"\<a", "[[:alpha:]]"]
+    "source", [r"(a)\1", r"(?<=\ba)b", "(?<=a$)", "(?i)a", "[a&&b]", "a{ 2}", "a++", r"\<a", "[[:alpha:]]"]
 )
 def test_what_dialects_read_apart_is_no_ground_for_a_proof(source):
     assert not is_exact(source)
@@ -72,6 +73,11 @@ def mutated(random, text):
     return text
 
 
+def matches(source, random):
+    language = Language([source])
+    return [language.random_string(length, random) for length in islice(language.lengths(), 12) for _ in range(20)]
+
+
 def test_every_asserted_format_is_known():
     assert FORMATS.keys() == known_formats()
 
@@ -80,19 +86,24 @@ def test_every_asserted_format_is_known():
 def test_what_is_known_of_a_format_agrees_with_the_engine(name):
     known, random = FORMATS[name], Random(0)
     is_valid, in_bound = (compile_validator(each).is_valid for each in ({"format": name}, {"pattern": known.bound}))
-    is_typical = compile_validator({"pattern": known.typical}).is_valid
+    is_sure = compile_validator({"pattern": known.sure}).is_valid
     wider = [compile_validator({"format": other}).is_valid for other in known.within]
-    language = Language([known.typical])
-    typical = [language.random_string(length, random) for length in islice(language.lengths(), 12) for _ in range(20)]
+    typical, sure, bounded = (matches(each, random) for each in (known.typical, known.sure, known.bound))
+    long = [text.replace("*", filler * count) for text, filler in known.stretchy for count in (52, 64, 65, 400)]
+    long += [("a" * 63 + ".") * 3 + "a" * count for count in (61, 62)]
     assert all(map(is_valid, known.samples))
     assert sum(map(is_valid, typical)) > len(typical) / 2
     for text in (
         *known.samples,
         *typical,
-        *(mutated(random, random.choice((*known.samples, random.choice(typical)))) for _ in range(1500)),
+        *sure,
+        *bounded,
+        *long,
+        *(mutated(random, random.choice(random.choice((known.samples, typical, sure)))) for _ in range(1500)),
     ):
         if is_valid(text):
             assert in_bound(text), text
+            assert len(text) <= (known.longest or len(text)), text
             assert all(accepts(text) for accepts in wider), text
-        elif known.always:
-            assert not is_typical(text), text
+        elif len(text) <= (known.sure_up_to or len(text)):
+            assert not is_sure(text), text

@@ -1,19 +1,24 @@
-"""Regular expressions and their derivatives: what must follow once one character is read. Lookaheads are exact."""
+"""Regular expressions and their derivatives: what must follow once one character is read. Lookaround is exact."""
 
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import lru_cache
 from json import dumps
-from typing import Any
+from typing import Any, TypeAlias
 
 from stipule.schema import patterns as syntax
-from stipule.schema.patterns import Feature, Ranges, Tree, read_pattern
+from stipule.schema.patterns import Ranges, Tree, read_pattern
 from stipule.values.meaning import checker
 
 MAX_PATTERN_STEPS = 250_000
 
 SCALARS: Ranges = ((0, 0xD7FF), (0xE000, syntax.LAST_CHARACTER))
-_APPROXIMATED = {Feature.LOOKBEHIND, Feature.BACKREFERENCE, Feature.WORD_BOUNDARY}
+
+Past: TypeAlias = frozenset[int]
+"""What is true of the text read so far: the `behinds` that it ends with, and `START` if there is none of it."""
+START = -1
+
+_WORD = syntax.Characters(syntax.WORD)
 
 
 class PatternTooHardError(Exception):
@@ -23,7 +28,21 @@ class PatternTooHardError(Exception):
 def is_exact(source: str) -> bool:
     """Whether `Expressions` reads the pattern just as the engine does. Otherwise its strings are only good guesses."""
     pattern = read_pattern(source)
-    return pattern.exact and pattern.features.isdisjoint(_APPROXIMATED)
+    return pattern.exact and pattern.tree is not None and _is_regular(pattern.tree, False)
+
+
+def _is_regular(tree: Tree, is_behind: bool) -> bool:
+    """A lookbehind is settled by the text before it alone, so it may not look around itself."""
+    match tree:
+        case syntax.Sequence(parts) | syntax.Choice(parts):
+            return all(_is_regular(part, is_behind) for part in parts)
+        case syntax.Repeat(body):
+            return _is_regular(body, is_behind)
+        case syntax.Look(body, behind):
+            return not is_behind and _is_regular(body, behind)
+        case syntax.Boundary() | syntax.Anchor(at_start=False):
+            return not is_behind
+    return not isinstance(tree, syntax.Backreference)
 
 
 class Expressions:
@@ -32,8 +51,10 @@ class Expressions:
     def __init__(self) -> None:
         self.nodes: list[tuple[Any, ...]] = []
         self.numbers: dict[tuple[Any, ...], int] = {}
-        self.derived: dict[tuple[int, int, bool], tuple[int, int]] = {}
+        self.derived: dict[tuple[int, int, Past], tuple[int, int]] = {}
         self.classes: dict[Ranges, None] = {}
+        self.behinds: dict[int, None] = {}
+        """For each lookbehind, the texts after which it matches."""
         self.steps = 0
         self.fail, self.empty = self.make("or", frozenset()), self.make("empty")
         self.anything = self.make("repeat", self.make("in", ((0, syntax.LAST_CHARACTER),)), 0, None)
@@ -75,7 +96,15 @@ class Expressions:
                 return self.make("start" if at_start else "end")
             case syntax.Look(body, False, negated):
                 return self.ahead(self.then(self.read(body), self.anything), negated)
-        return self.anything if isinstance(tree, syntax.Backreference) else self.empty
+            case syntax.Look(body, True, negated):
+                self.behinds[before := self.then(self.anything, self.read(body))] = None
+                return self.make("behind", before, negated)
+            case syntax.Boundary(negated):
+                sides = (
+                    (syntax.Look(_WORD, True, no), syntax.Look(_WORD, False, no == negated)) for no in (False, True)
+                )
+                return self.either(self.read(syntax.Sequence(each)) for each in sides)
+        return self.anything
 
     def then(self, first: int, second: int) -> int:
         if self.fail in (first, second):
@@ -109,52 +138,56 @@ class Expressions:
         node = self.nodes[number]
         return number == self.anything or (node[0] == "or" and self.anything in node[1])
 
-    def derive(self, number: int, point: int, at_start: bool) -> tuple[int, int]:
+    def derive(self, number: int, point: int, past: Past) -> tuple[int, int]:
         """What must follow a character if the expression consumes it, and if it matches nothing just before it."""
-        key = (number, point, at_start)
+        key = (number, point, past)
         if key not in self.derived:
             self.spend(1)
-            self.derived[key] = self._derive(self.nodes[number], point, at_start)
+            self.derived[key] = self._derive(self.nodes[number], point, past)
         return self.derived[key]
 
-    def _derive(self, node: tuple[Any, ...], point: int, at_start: bool) -> tuple[int, int]:
+    def _derive(self, node: tuple[Any, ...], point: int, past: Past) -> tuple[int, int]:
         fail, empty = self.fail, self.empty
         match node:
             case ("then", first, second):
-                taken, passed = self.derive(first, point, at_start)
+                taken, passed = self.derive(first, point, past)
                 taken = self.then(taken, second)
                 if passed == fail:
                     return taken, fail
-                later_taken, later_passed = self.derive(second, point, at_start)
+                later_taken, later_passed = self.derive(second, point, past)
                 return self.either((taken, self.then(passed, later_taken))), self.then(passed, later_passed)
             case ("in", ranges):
                 return empty if includes(ranges, point) else fail, fail
             case ("or", options):
-                derived = [self.derive(option, point, at_start) for option in options]
+                derived = [self.derive(option, point, past) for option in options]
                 return self.either(each[0] for each in derived), self.either(each[1] for each in derived)
             case ("repeat", body, least, most):
-                taken, passed = self.derive(body, point, at_start)
+                taken, passed = self.derive(body, point, past)
                 ways = [self.then(taken, self.repeat(body, least - 1, most and most - 1))]
                 if least > 1 and passed != fail:  # Rounds that match nothing can make up the least count.
                     ways.append(self.then(passed, self.then(taken, self.repeat(body, 0, most and most - 2))))
                 return self.either(ways), passed if least else empty
             case ("ahead", rest, negated):
-                return fail, self.ahead(self.derive(rest, point, at_start)[0], negated)
-        return fail, empty if node[0] == "empty" or (node[0] == "start" and at_start) else fail
+                return fail, self.ahead(self.derive(rest, point, past)[0], negated)
+            case ("behind", before, negated):
+                return fail, empty if (before in past) != negated else fail
+        return fail, empty if node[0] == "empty" or (node[0] == "start" and START in past) else fail
 
-    def ends(self, number: int, at_start: bool) -> bool:
+    def ends(self, number: int, past: Past) -> bool:
         """Whether the expression matches at the end of the text."""
         match self.nodes[number]:
             case ("then", first, second):
-                return self.ends(first, at_start) and self.ends(second, at_start)
+                return self.ends(first, past) and self.ends(second, past)
             case ("or", options):
-                return any(self.ends(option, at_start) for option in options)
+                return any(self.ends(option, past) for option in options)
             case ("repeat", body, least, _):
-                return not least or self.ends(body, at_start)
+                return not least or self.ends(body, past)
             case ("ahead", rest, negated):
-                return bool(self.ends(rest, at_start) != negated)
+                return bool(self.ends(rest, past) != negated)
+            case ("behind", before, negated):
+                return bool((before in past) != negated)
             case ("start",):
-                return at_start
+                return START in past
         return bool(self.nodes[number][0] != "in")
 
 

@@ -8,7 +8,7 @@ from string import ascii_lowercase, ascii_uppercase, punctuation
 from typing import TypeAlias
 
 from stipule.schema.patterns import Ranges
-from stipule.values.derivatives import SCALARS, Expressions, PatternTooHardError, includes
+from stipule.values.derivatives import SCALARS, START, Expressions, Past, PatternTooHardError, includes
 
 MAX_PATTERN_LENGTH = 200_000
 
@@ -24,8 +24,9 @@ class Language:
 
     def __init__(self, meet: Sequence[str], miss: Sequence[str] = ()) -> None:
         self._expressions = expressions = Expressions()
-        self._met = len(meet)
-        self._states: list[_State] = [tuple(expressions.search(source) for source in (*meet, *miss))]
+        self._met, self._judged = len(meet), len(meet) + len(miss)
+        # A state holds what is left of each pattern, and then of each lookbehind.
+        self._states: list[_State] = [(*map(expressions.search, (*meet, *miss)), *expressions.behinds)]
         self._numbers: dict[_State, int] = {}  # The first state stays out: `^` holds there alone.
         self._letters = _letters(list(expressions.classes))
         self._letter_of = {
@@ -35,6 +36,7 @@ class Language:
             if includes(letter, ord(character))
         }
         self._layers: list[_Layer] = [frozenset({0})]
+        self._past = cache(self._find_past)
         self._moves = cache(self._find_moves)
         self._after = cache(self._find_after)
         self._before = cache(self._find_before)
@@ -121,16 +123,21 @@ class Language:
         return frozenset(
             state
             for state in layer
-            if all(ends(part, state == 0) == (at < self._met) for at, part in enumerate(self._states[state]))
+            if all(ends(self._states[state][at], self._past(state)) == (at < self._met) for at in range(self._judged))
         )
 
+    def _find_past(self, state: int) -> Past:
+        start = frozenset(() if state else (START,))
+        behinds = zip(self._expressions.behinds, self._states[state][self._judged :], strict=True)
+        return start.union(behind for behind, rest in behinds if self._expressions.ends(rest, start))
+
     def _find_moves(self, state: int) -> tuple[int, ...]:
-        expressions, moves = self._expressions, []
+        expressions, past, moves = self._expressions, self._past(state), []
         expressions.spend(len(self._letters))
         for letter in self._letters:
-            parts = (expressions.derive(part, letter[0][0], state == 0)[0] for part in self._states[state])
+            parts = (expressions.derive(part, letter[0][0], past)[0] for part in self._states[state])
             after = tuple(expressions.anything if expressions.is_total(part) else part for part in parts)
-            if expressions.fail in after[: self._met] or expressions.anything in after[self._met :]:
+            if expressions.fail in after[: self._met] or expressions.anything in after[self._met : self._judged]:
                 moves.append(_DEAD)
                 continue
             if after not in self._numbers:

@@ -39,9 +39,11 @@ class Wanted(NamedTuple):
 
 @lru_cache(maxsize=512)
 def find_string(wanted: Wanted) -> Outcome:
+    met, missed = _formats(wanted.meet), _formats(wanted.miss)
+    limits = (wanted.most, *(known.longest for known in met.values()))
+    wanted = wanted._replace(most=min((each for each in limits if each is not None), default=None))
     if wanted.most is not None and wanted.least > wanted.most:
         return IMPOSSIBLE
-    met, missed = _formats(wanted.meet), _formats(wanted.miss)
     if any(wider in missed for known in met.values() for wider in known.within):
         return IMPOSSIBLE
     if text := next(filter(wanted.accepts, _ready_made(wanted)), None):
@@ -71,13 +73,18 @@ def _ready_made(wanted: Wanted) -> Iterator[str]:
     if length <= MAX_STRING_LENGTH:
         yield ("example text " * (length // 13 + 1))[:length]
         for known in _formats(wanted.meet).values():
-            yield known.samples[0].ljust(length, "x")
+            yield from (each.replace("*", filler * (length - len(each) + 1)) for each, filler in known.stretchy)
 
 
 def _search(wanted: Wanted) -> Outcome:
     """Lists a language that holds every wanted string. If it runs out, there is none."""
     meet = [*filter(is_exact, _patterns(wanted.meet)), *(known.bound for known in _formats(wanted.meet).values())]
-    miss = [*filter(is_exact, _patterns(wanted.miss)), *_surely_valid(wanted.miss)]
+    miss, overlong = [*filter(is_exact, _patterns(wanted.miss))], []
+    for known in _formats(wanted.miss).values():
+        if (text := _longer_than(known.sure_up_to, meet, wanted)) is None:
+            miss.append(known.sure)
+        else:
+            overlong.append(text)
     language = Language(meet, miss)
     candidates = _listed(language, wanted)
     for text in islice(candidates, len(wanted.excluded) + _TRIES):
@@ -91,13 +98,14 @@ def _search(wanted: Wanted) -> Outcome:
         islice(_listed(typical, wanted), _TRIES),
         _guesses(typical, wanted, random),
         _guesses(Language([*meet, *_patterns(wanted.meet)], miss), wanted, random),
+        overlong,
     )
     for text in guesses:
         if wanted.accepts(text):
             return Found(text)
     if all(map(is_exact, _patterns(wanted.meet + wanted.miss))):
         return Undecided("a format can be tested on one string, but not compared with the other constraints")
-    return Undecided("a pattern uses a backreference, a lookbehind, a word boundary or flags, which defy comparison")
+    return Undecided("a pattern uses a backreference, flags or syntax that dialects read differently")
 
 
 def _listed(language: Language, wanted: Wanted) -> Iterator[str]:
@@ -129,5 +137,10 @@ def _formats(checks: tuple[str, ...]) -> dict[str, Format]:
     return {name: FORMATS[name] for name in names if name in FORMATS}
 
 
-def _surely_valid(checks: tuple[str, ...]) -> list[str]:
-    return [known.typical for known in _formats(checks).values() if known.always]
+def _longer_than(limit: int | None, patterns: list[str], wanted: Wanted) -> str | None:
+    """A string past the limit, and of a wanted length, that matches the patterns. None if there is none."""
+    if limit is None:
+        return None
+    language = Language(patterns)
+    length = next(language.lengths(limit + 1, wanted.most), None)
+    return None if length is None else next(language.strings(length))
