@@ -244,3 +244,50 @@ def test_other_constants_are_no_version_tag():
     assert diff(tagged("ticket_v1", "low"), tagged("order_v2", "low")).ignoring_tag.backward.verdict == "breaking"
     old, new = (from_yaml("audio_v1", f"properties:\n  model: {{const: whisper_v{n}}}\n") for n in (1, 2))
     assert diff(old, new).ignoring_tag.backward.verdict == "breaking"
+
+
+def pets(*more, **cat):
+    """As pydantic writes a union whose tags have defaults: a value without a tag may meet two branches."""
+    branches = [("cat", "lives", cat), ("dog", "barks", {}), *more]
+    return {
+        "oneOf": [
+            record([key], closed=False, kind={"const": kind, "default": kind}, **{key: COUNT}, **rest)
+            for kind, key, rest in branches
+        ]
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changes"),
+    [
+        (pets(), pets(name=TEXT), [("optional-property-added", "name", "BF")]),
+        (pets(), pets(("fish", "fins", {})), [("variant-added", "BF")]),
+        (pets(coat={"enum": ["a"]}), pets(coat={"enum": ["a", "b"]}), [("enum-value-added", "coat", "BF")]),
+    ],
+)
+def test_an_edit_that_moves_the_overlap_of_a_union_is_one_change(old, new, changes):
+    assert listed(old, new) == changes
+    assert "two branches of the `oneOf`" in diff(old, new).changes[0].hint
+
+
+def test_a_mild_edit_does_not_answer_for_another_cause_of_overlap():
+    assert ("schema-changed", "F") in listed(pets(coat=TEXT), pets(coat=TEXT | {"maxLength": 5}, name=TEXT))
+    twice = pets(("dog", "barks", {}), name=TEXT)
+    assert ("schema-changed", "B") in listed(pets(), twice)
+
+
+def test_a_witness_names_its_variant():
+    assert diff(pets(), pets(name=TEXT)).changes[0].backward.witness == {"kind": "cat", "lives": 1, "name": 1}
+
+
+def test_a_property_is_lost_with_a_branch_that_another_covers():
+    old = {"anyOf": [record(closed=False, a=TEXT), {"type": "object"}]}
+    assert listed(old, {"type": "object"}) == [("property-removed", "a", "")]
+
+
+def test_a_root_that_only_refers_to_a_recursive_definition_changes_once():
+    def nested(*types):
+        options = [{"type": list(types)}, {"type": "array", "items": {"$ref": "#/$defs/value"}}]
+        return {"$ref": "#/$defs/value", "$defs": {"value": {"anyOf": options}}}
+
+    assert listed(nested("string"), nested("string", "null")) == [("type-changed", "F")]

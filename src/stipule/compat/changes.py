@@ -8,6 +8,7 @@ from stipule.compat.describe import spelt
 from stipule.compat.direction import MIXED_DRAFTS, Direction
 from stipule.compat.effects import Effects
 from stipule.compat.model import COMPATIBLE, Answer, Change, Side, Verdict
+from stipule.compat.overlaps import fold_side_effects
 from stipule.compat.pairs import MAX_PATHS, Edit
 from stipule.compat.survey import Survey
 from stipule.compat.walk import find_edits
@@ -19,9 +20,10 @@ def find_changes(backward: Direction, forward: Direction) -> tuple[Change, ...]:
     effects = Effects(backward, 0, survey.root), Effects(forward, 1, survey.root)
     changes = []
     repeats: Counter[tuple[str, str]] = Counter()
-    for edit in find_edits(survey):
-        answers = effects[0].of(edit.sites), effects[1].of(edit.sites)
-        if edit.always_listed or answers != (COMPATIBLE, COMPATIBLE):
+    answered = {edit: (effects[0].of(edit.sites), effects[1].of(edit.sites)) for edit in find_edits(survey)}
+    fold_side_effects(answered)
+    for found, answers in answered.items():
+        for edit in [found] if found.always_listed or answers != (COMPATIBLE, COMPATIBLE) else found.stand_ins:
             change = _change(survey, edit, *answers)
             # Branches without a tag can change alike at one path, and a waiver must still name just one.
             repeats[name := (change.rule.id, change.subject)] += 1

@@ -67,9 +67,11 @@ class Effects:
         return self.terms.both(pair.places[self.writer].term, ~pair.places[self.reader].term)
 
     def _sample(self, shape: Term, other: Term) -> Found | None:
-        """A value of `shape`, and if possible of `other` too, so that a witness has one fault alone."""
+        """A value of `shape`. If possible it names its variant, and meets `other`, so that a witness has one fault."""
         if (shape, other) not in self._samples:
-            outcomes = (self.search.find(goal) for goal in (self.terms.both(shape, other), shape))
+            tags = [self.terms.has(name) for name, listed in self.terms.tags(shape).items() if len(listed.arg) == 1]
+            goals = (self.terms.both(shape, other, *tags), self.terms.both(shape, other), shape)
+            outcomes = map(self.search.find, goals)
             self._samples[shape, other] = next((each for each in outcomes if isinstance(each, Found)), None)
         return self._samples[shape, other]
 

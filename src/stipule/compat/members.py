@@ -5,7 +5,7 @@ from itertools import chain
 
 from stipule.compat import rules
 from stipule.compat.matching import probable_renames
-from stipule.compat.pairs import Edit, Site, Step
+from stipule.compat.pairs import Edit, Pair, Site, Step
 from stipule.compat.places import Shape
 from stipule.compat.survey import Match, Member, Survey
 from stipule.values.arrays import ArrayFacts
@@ -41,6 +41,22 @@ def compare_items(survey: Survey, match: Match, structure: _Structure) -> None:
 
 def compare_properties(survey: Survey, match: Match, structure: _Structure, moved: Collection[str]) -> None:
     _Objects(survey, match, structure).compare(moved)
+
+
+def lost_properties(survey: Survey, pair: Pair, shape: Shape, kept: Collection[str], variant: str) -> list[Edit]:
+    """The removal of each property that a removed branch declared, and no new one does."""
+    return [
+        Edit(
+            rule=rules.PROPERTY_REMOVED,
+            predicate="was removed",
+            detail=survey.digests.of(shape.term),
+            pointers=(declared[0][0], pair.places[1].pointer),
+            at=[(pair, (name,))],
+            variants=[variant],
+        )
+        for name, declared in shape.named("properties").items()
+        if name not in kept
+    ]
 
 
 class _Objects:

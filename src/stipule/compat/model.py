@@ -62,7 +62,7 @@ class Change:
     hint: str | None = None
     """A further sentence, such as the probable new name of a removed property."""
     closed: bool = False
-    """For an added optional property: the old object refused the key."""
+    """For an added optional property: the old object refused the key, or the key moves a `oneOf`'s overlap."""
     narrows: bool = False
     """For an added optional property: the old schema described the key, and accepted a value that is now refused."""
 

@@ -51,6 +51,14 @@ class Pair:
             pair = pair.parents[0].parent
         return edges
 
+    def and_below(self) -> set["Pair"]:
+        found, waiting = {self}, [self]
+        for pair in waiting:
+            fresh = {edge.child for edge in pair.children} - found
+            found |= fresh
+            waiting += fresh
+        return found
+
 
 class Claim(NamedTuple):
     """What one version says at a site: it writes values of `writes`, and this edit's part of it accepts `reads`."""
@@ -84,6 +92,10 @@ class Edit:
     variants: list[str] = field(default_factory=list)
     always_listed: bool = False
     """Whether it is a change even if no value shows it."""
+    stand_ins: list["Edit"] = field(default_factory=list)
+    """What is listed in its place if no value shows it."""
+    is_side_effect: bool = False
+    """Whether it only follows from the edits at and below its pair."""
     hint: str | None = None
     closed: bool = False
     described: bool = False

@@ -69,6 +69,8 @@ class Place:
         self._beyond = reader.terms.all_of(each for each in term.conjuncts if each not in stated)
         self.key = (self._beyond, self.pointer, *(part.pointer for part in self.parts))
         """Equal for all the uses of one definition."""
+        self.repeats_a_branch = False
+        """Known once `shapes`, which lists each branch once, is."""
 
     @cached_property
     def shapes(self) -> list[Shape]:
@@ -87,6 +89,7 @@ class Place:
             branches = {
                 self.reader.term(branch): (index, branch) for index, branch in reversed(list(enumerate(union[1])))
             }
+            self.repeats_a_branch |= len(branches) < len(union[1])
             for term, (index, branch) in branches.items():
                 if term is not NOTHING:
                     more = self._followed([(at := f"{union[0]}/{index}", branch)])
@@ -111,6 +114,6 @@ class Place:
             for start, schema in declared
             for pointer, node in same_value(self.reader.root, schema, start, ("allOf",))
             # A bare reference says nothing itself, unless it leads to `false`.
-            if node.keys() != {"$ref"} or self.reader.term(node) is NOTHING
+            if node.keys() - {"$defs"} != {"$ref"} or self.reader.term(node) is NOTHING
         }
         return tuple(found.values())

@@ -10,7 +10,7 @@ from stipule.compat import rules
 from stipule.compat.constraints import compare_constraints, compare_lists
 from stipule.compat.describe import kinds_in_words
 from stipule.compat.matching import match_shapes, variant_name
-from stipule.compat.members import compare_items, compare_properties
+from stipule.compat.members import compare_items, compare_properties, lost_properties
 from stipule.compat.pairs import Claim, Edit, Pair, Site, assign_paths
 from stipule.compat.places import Place, Shape
 from stipule.compat.survey import Match, Survey
@@ -115,18 +115,24 @@ def _compare_shapes(
             compare_properties(survey, match, structure, set() if match.variant else moved)
         elif kind == ARRAY:
             compare_items(survey, match, structure)
+    kept = {name for shape in new for name in shape.named("properties")} if matching.removed else set()
     for is_added, lone in enumerate((matching.removed, matching.added)):
         for shape in lone:
             unmatched[is_added].add(shape.pointer)
-            _note_variant(survey, pair, shape, bool(is_added), variant_name(survey.terms, shape, matching.tag))
+            variant = variant_name(survey.terms, shape, matching.tag)
+            edit = _variant_edit(survey, pair, shape, bool(is_added), variant)
+            if kind == OBJECT and not is_added:
+                # Where another branch takes the same values, readers still lose what this one declared.
+                edit.stand_ins = lost_properties(survey, pair, shape, kept, variant)
+            survey.note(edit, pair)
 
 
-def _note_variant(survey: Survey, pair: Pair, shape: Shape, is_added: bool, name: str) -> None:
+def _variant_edit(survey: Survey, pair: Pair, shape: Shape, is_added: bool, name: str) -> Edit:
     held, lacking = Claim(shape.term, ANYTHING), Claim(NOTHING, NOTHING)
     which = f"the variant where {name}" if name else "one of its alternatives"
     whole = next(each.term for each in pair.places[is_added].shapes if each.pointer == shape.pointer)
     other = pair.places[not is_added].pointer
-    edit = Edit(
+    return Edit(
         rule=rules.VARIANT_ADDED if is_added else rules.VARIANT_REMOVED,
         predicate=(f"has a new variant, where {name}" if name else "has a new alternative")
         if is_added
@@ -135,7 +141,6 @@ def _note_variant(survey: Survey, pair: Pair, shape: Shape, is_added: bool, name
         pointers=(other, shape.pointer) if is_added else (shape.pointer, other),
         sites=[Site(pair, (lacking, held) if is_added else (held, lacking))],
     )
-    survey.note(edit, pair)
 
 
 def _note_type(survey: Survey, pair: Pair, kinds: list[int], own: tuple[int, int]) -> None:
@@ -193,5 +198,6 @@ def _note_overlap(survey: Survey, pair: Pair) -> None:
         detail=f"{survey.digests.of(old.term)} to {survey.digests.of(new.term)}",
         pointers=(next(iter(unions[0]), old.pointer), next(iter(unions[1]), new.pointer)),
         sites=[Site(pair, (first, second))],
+        is_side_effect=len(unions[0]) == len(unions[1]) and not (old.repeats_a_branch or new.repeats_a_branch),
     )
     survey.note(edit, pair)
