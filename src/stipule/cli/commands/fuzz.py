@@ -2,8 +2,7 @@
 
 import json
 import shlex
-import sys
-from contextlib import nullcontext, redirect_stdout
+from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -100,8 +99,7 @@ def command(
         raise UsageError(f"{' and '.join([*subjects, *['--target'] * bool(targets)])} do not go together: give one")
     only = [] if replay is None else [_replayed(replay)]
     reference = subjects.get("--validator", consumer)
-    with redirect_stdout(sys.stderr):  # What the module prints must not mix with the report.
-        loaded = None if reference is None else import_object(reference)
+    loaded = None if reference is None else import_object(reference)
 
     def fuzz(contract: Contract, settings: Settings) -> "Outcome":
         if validator is not None:
@@ -146,7 +144,6 @@ def _every_contract(subject_option: str | None) -> list[str]:
 
 
 def _targets_of(contract: Contract) -> list[str]:
-
     return list(open_project().index.entry(contract.id).targets)
 
 
