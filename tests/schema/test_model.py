@@ -121,3 +121,9 @@ def test_too_many_definitions_are_refused():
     chain = {f"d{n}": {"items": {"$ref": f"#/$defs/d{n + 1}"}} for n in range(10_000)}
     with pytest.raises(ContractError, match="10,000 definitions"):
         Schema.of({"$ref": "#/$defs/d0", "$defs": chain | {"d10000": {}}})
+
+
+@pytest.mark.parametrize("name", ["email", "idn-email"])
+def test_an_email_address_has_no_display_name(name):
+    contract = Contract.from_schema({"format": name})
+    assert [contract.validate(text).ok for text in ("ann@example.com", "Ann <ann@example.com>")] == [True, False]

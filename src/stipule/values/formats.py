@@ -42,7 +42,7 @@ _RELATIVE_POINTER = rf"^(0|[1-9]\d*)(#|{_POINTER})$"
 _IPV6 = r"^[0-9a-fA-F]{1,4}((:[0-9a-fA-F]{1,4}){7}|:(:[0-9a-fA-F]{1,4}){1,6})$"
 _PAGES = ("https://example.com/page", "http://example.com", "urn:example:1", "mailto:user@example.com")
 _LONG_PAGE = (("https://example.com/*", "x"),)
-_LONG_EMAIL = (("*@example.com", "x"), ("* <user@example.com>", "x"))
+_LONG_EMAIL = (("*@example.com", "x"), ("*@" + ("x" * 62 + ".") * 3 + "x" * 60 + ".com", "x"))
 
 _CLOCK = r"T(\d+H(\d+M(\d+S)?)?|\d+M(\d+S)?|\d+S)"
 _DURATION = rf"^P((\d+Y(\d+M(\d+D)?)?|\d+M(\d+D)?|\d+D)({_CLOCK})?|{_CLOCK}|\d+W)$"
@@ -53,7 +53,7 @@ _SURE_HOST = rf"{_LABEL}(\.{_LABEL})*"
 _ANY_HOST = r"[a-zA-Z0-9]([a-zA-Z0-9-]*[a-zA-Z0-9])?(\.[a-zA-Z0-9]([a-zA-Z0-9-]*[a-zA-Z0-9])?)*"
 _ATOM = r"[a-zA-Z0-9!#$%&'*+/=?^_`{|}~-]+"
 _SURE_EMAIL = rf"^(?=[^@]{{1,64}}@){_ATOM}(\.{_ATOM})*@{_SURE_HOST}$"
-_ANY_EMAIL = rf"""^({_ATOM}(\.{_ATOM})*|"[\t -~]*")@({_ANY_HOST}|\[[!-~]+\])$|[\s\S]@[\s\S]+>$"""
+_ANY_EMAIL = rf"""^({_ATOM}(\.{_ATOM})*|"[\t -~]*")@({_ANY_HOST}|\[[!-~]+\])$"""
 
 _PLAIN = r"[a-zA-Z0-9._~!$&'()*+,;=-]|%[0-9a-fA-F]{2}"
 _SEGMENTS = rf"(/({_PLAIN}|[:@])*)*"
@@ -93,6 +93,7 @@ FORMATS = {
         sure=_SURE_EMAIL,
         bound=_ANY_EMAIL,
         within=("idn-email",),
+        longest=320,
         sure_up_to=255,
         stretchy=_LONG_EMAIL,
     ),

@@ -41,6 +41,7 @@ _EVERYDAY = {
         "first.last+tag@mail.example.com": "it has dots and a plus sign",
         "user.example.com": "it has no @",
         "user@": "it has no domain",
+        "Ann <ann@example.com>": "it has a display name",
         "@example.com": "it has nothing before the @",
         "a@b@example.com": "it has two @",
         "first last@example.com": "it holds a space",

@@ -5,6 +5,7 @@ from typing import Any
 import jsonschema_rs
 from jsonschema_rs import canonical
 
+from stipule.schema.engine.validation import compile_validator
 from stipule.schema.walk import JsonSchema
 
 _OPTIONS: dict[str, Any] = {"draft": jsonschema_rs.Draft202012, "offline": True, "validate_formats": True}
@@ -40,7 +41,10 @@ def covers(wide: JsonSchema, narrow: JsonSchema) -> bool:
 
 def _canonical(normal: JsonSchema) -> jsonschema_rs.CanonicalSchema:
     """With the regex engine that the validator would choose, since the two read `\\b` apart."""
+    # The algebra has no options for email, so it gets the validator's own checks.
+    formats = {name: compile_validator({"format": name}).is_valid for name in ("email", "idn-email")}
+    options = {**_OPTIONS, "formats": formats}
     try:
-        return jsonschema_rs.canonicalize(normal, pattern_options=jsonschema_rs.RegexOptions(), **_OPTIONS)
+        return jsonschema_rs.canonicalize(normal, pattern_options=jsonschema_rs.RegexOptions(), **options)
     except ValueError:
-        return jsonschema_rs.canonicalize(normal, **_OPTIONS)
+        return jsonschema_rs.canonicalize(normal, **options)

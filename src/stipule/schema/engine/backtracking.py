@@ -85,7 +85,7 @@ def _engine_matcher(source: str) -> Test:
 
 
 def _bounded(source: str) -> str:
-    """A pattern that has to stay on the backtracking engine: in ECMA-262's meaning, with a limit if it could be slow."""
+    """A pattern that must stay on the backtracking engine: in ECMA-262's meaning, with a limit if it could be slow."""
     if not _is_at_risk(source):
         return source
     spelt = _ATOM.sub(lambda found: _spelt_out(found[0], source), source)

@@ -19,6 +19,12 @@ _CLASSES: dict[Draft, tuple[type[Validator], int]] = {
     Draft.V2019: (jsonschema_rs.Draft201909Validator, jsonschema_rs.Draft201909),
     Draft.V2020: (jsonschema_rs.Draft202012Validator, jsonschema_rs.Draft202012),
 }
+_OPTIONS: dict[str, Any] = {
+    "offline": True,
+    "validate_formats": True,
+    # The engine would take `Ann <ann@example.com>`, which is no RFC 5321 mailbox.
+    "email_options": jsonschema_rs.EmailOptions(allow_display_text=False),
+}
 _LINEAR_REGEX = jsonschema_rs.RegexOptions()
 
 
@@ -38,7 +44,7 @@ def compile_validator(schema: JsonSchema) -> Validator:
     """A validator for a self-contained schema. Raises SchemaRefusedError."""
     draft = draft_of(schema) or Draft.V2020
     build = _CLASSES[draft][0]
-    options: dict[str, Any] = {"offline": True, "validate_formats": True, "formats": _later_formats(draft)}
+    options: dict[str, Any] = {**_OPTIONS, "formats": _later_formats(draft)}
     try:
         try:
             return build(schema, pattern_options=_LINEAR_REGEX, **options)
@@ -63,7 +69,7 @@ def subschema_checks(normal: JsonSchema) -> dict[str, Callable[[Json], bool]]:
         from stipule.schema.engine.backtracking import KEYWORDS, guarded
 
         compiled, options = guarded(normal), {"keywords": KEYWORDS}
-    validators = jsonschema_rs.validator_map_for(compiled, offline=True, validate_formats=True, **options)
+    validators = jsonschema_rs.validator_map_for(compiled, **_OPTIONS, **options)
     places = zip(walk(normal), walk(compiled), strict=True)
     return {pointer: validators[f"#{moved}"].is_valid for (pointer, _), (moved, _) in places}
 
