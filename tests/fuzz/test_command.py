@@ -179,3 +179,12 @@ def test_without_the_extra_it_says_how_to_install_it(shop):
     done = subprocess.run([sys.executable, "-c", hidden, "fuzz"], cwd=shop.path, capture_output=True, text=True)
     assert done.returncode == 2
     assert "needs the 'fuzz' extra" in done.stderr
+
+
+def test_a_run_that_leaves_most_constraints_out_is_no_pass(project):
+    properties = {f"p{number}": {"const": "x" * 400} for number in range(400)}
+    project.write("schemas/wide.yaml", {"type": "object", "properties": properties, "required": [*properties]})
+    result = project.run("fuzz", "wide")
+    assert result.exit_code == 1
+    assert "error[not-fuzzed]" in result.stdout
+    assert "constraints were left out" in result.stdout

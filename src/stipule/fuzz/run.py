@@ -126,9 +126,10 @@ class _Run:
             self.outcome.tried[name] = len({hash(spelling(case.value)) for case in cases if case.valid == side})
         return cases
 
-    def left_out(self, message: str, way_out: str, target: str | None = None) -> None:
+    def left_out(self, message: str, way_out: str, target: str | None = None, *, fails: bool = False) -> None:
         contract = self.outcome.contract
-        fields = {"severity": Severity.WARNING, "contract": contract.id, "target": target, "help": way_out}
+        severity = Severity.ERROR if fails else Severity.WARNING
+        fields = {"severity": severity, "contract": contract.id, "target": target, "help": way_out}
         self.outcome.findings.append(contract.model.finding(NOT_FUZZED, message, "", **fields))
 
     def _cases(self, plan: Plan, trial: Trial, both_sides: bool) -> tuple[Plan, list[Case]]:
@@ -150,4 +151,4 @@ class _Run:
         self.outcome.is_thinned = plan.is_thinned
         if plan.is_cut_short and (missed := len(self.outcome.unexercised)):
             message = f"the contract is so large or so deep that up to {missed:,} of its constraints were left out"
-            self.left_out(message, "fuzz its parts as contracts of their own")
+            self.left_out(message, "fuzz its parts as contracts of their own", fails=2 * missed > len(plan.constraints))

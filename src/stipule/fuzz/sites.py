@@ -90,9 +90,9 @@ def find_sites(maker: Maker, is_valid: Callable[[Json], bool], hosts: Sequence[J
     waiting = deque([Site(maker, "", _as_node(maker.root), (), hosts[0])])
     seen = {""}
     repeats = MAX_REPEATED_SITES
+    yield waiting[0]
     while waiting:
         parent = waiting.popleft()
-        yield parent
         for branch in branches(parent.node, parent.pointer, maker) if parent.depth < MAX_SITE_DEPTH else ():
             if branch.pointer in seen:
                 if not repeats or sum(site.pointer == branch.pointer for site in parent.lineage()) > 1:
@@ -101,6 +101,7 @@ def find_sites(maker: Maker, is_valid: Callable[[Json], bool], hosts: Sequence[J
             if site := _enter(parent, branch, is_valid, hosts):
                 seen.add(site.pointer)
                 waiting.append(site)
+                yield site  # At once, so that a caller who has enough does not pay for the other branches.
 
 
 def _enter(parent: Site, branch: Branch, is_valid: Callable[[Json], bool], hosts: Sequence[Json]) -> Site | None:
