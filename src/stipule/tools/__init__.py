@@ -1,7 +1,7 @@
 """Running tool calls safely behind their contracts."""
 
 from stipule.tools.caller import Caller, Context, Peer
-from stipule.tools.ledger import Ledger, WriteRecord
+from stipule.tools.ledger import WriteRecord
 from stipule.tools.loop import Loop
 from stipule.tools.outcome import Confirmation, Outcome, OutcomeCode, ToolError
 from stipule.tools.run import Run, RunStatus
@@ -14,7 +14,6 @@ __all__ = [
     "Caller",
     "Confirmation",
     "Context",
-    "Ledger",
     "Loop",
     "Outcome",
     "OutcomeCode",
