@@ -188,3 +188,10 @@ def test_a_run_that_leaves_most_constraints_out_is_no_pass(project):
     assert result.exit_code == 1
     assert "error[not-fuzzed]" in result.stdout
     assert "constraints were left out" in result.stdout
+
+
+def test_a_union_that_is_too_wide_is_refused(project):
+    project.write("schemas/wide.yaml", {"anyOf": [{"const": number} for number in range(1001)]})
+    result = project.run("fuzz", "wide")
+    assert result.exit_code == 1
+    assert "more than 1,000 branches" in result.stdout

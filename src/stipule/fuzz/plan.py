@@ -24,6 +24,8 @@ MAX_VALUE_BYTES = 256 * 1024
 """JSON of the simplest valid value. A contract that needs more is not fuzzed."""
 CASE_ALLOWANCE = 16 * 1024 * 1024
 """Bytes of cases that a contract's constraints share. Each has one on each side, until twice this is spent."""
+MAX_BRANCHES = 1_000
+"""Of one union. Every case is judged against all of them."""
 
 _CASE_OVERHEAD = 500
 _OPTION_OVERHEAD = 40
@@ -63,6 +65,12 @@ class Plan:
         self, contract: Contract, *, pedantic: bool = False, hosts: Sequence[Json] = (), allowance: int = CASE_ALLOWANCE
     ) -> None:
         self.contract, self.pedantic, self.allowance = contract, pedantic, allowance
+        nodes = contract.model.normal_nodes
+        widest = max((len(node.get(keyword, ())) for _, node in nodes for keyword in ("anyOf", "oneOf")), default=0)
+        if widest > MAX_BRANCHES:
+            raise NoValidValueError(
+                f"{contract.id} has a union of more than {MAX_BRANCHES:,} branches: fuzz them as contracts of their own"
+            )
         self.maker = Maker(contract.model)
         self.is_valid: Callable[[Json], bool] = contract.model.validator.is_valid
         self.examples = list(filter(self.is_valid, contract.examples))
@@ -73,8 +81,6 @@ class Plan:
                 f"no valid value was found for {contract.id} within {MAX_VALUE_BYTES // 1024} KiB and {MAX_DEPTH} "
                 "levels: remove constraints that contradict each other, or list a valid value under `examples`"
             )
-        nodes = contract.model.normal_nodes
-        widest = max((len(node.get(keyword, ())) for _, node in nodes for keyword in ("anyOf", "oneOf")), default=0)
         self._overhead = _CASE_OVERHEAD + _OPTION_OVERHEAD * widest
         self.affordable = max(allowance // (len(spelling(self.hosts[0])) + self._overhead), 1)
         """About how many cases the allowance pays for."""

@@ -46,7 +46,7 @@ NOT_FUZZED = Rule(
     Severity.ERROR,
     "The contract could not be fuzzed, or only in part.",
     "With no valid value to start from nothing is tested, and that is never a pass. "
-    "It is a warning where the contract is so large that some of it was left out.",
+    "Where a contract is so large that fewer than half of its constraints were left out, it is a warning.",
 )
 
 RULES = (WRONG_ACCEPT, WRONG_REJECT, CONSUMER_CRASH, ENGINES_DISAGREE, MISREAD_REPLY, BROKEN_ROUND_TRIP, NOT_FUZZED)
