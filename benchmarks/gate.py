@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -101,6 +102,9 @@ def run(bench: Bench) -> None:
             work = f"`check`, {count:,} in {suffix.upper()}, {send}"
             rounds = {1: 10, 1000: 3}.get(count, 2)
             bench.commands(work, [STIPULE, "check"], peers, cwd=folder, rounds=rounds, exit_codes=(1,))
+            if peers and count == 1000 and shutil.which("taskset"):
+                pinned = ["taskset", "-c", "0", STIPULE, "check"]
+                bench.commands(f"{work}, on one core", pinned, peers, cwd=folder, rounds=rounds, exit_codes=(1,))
     daily(bench, bench.scratch / "1000-yaml-compiled")
     start(bench)
 
