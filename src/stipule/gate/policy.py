@@ -53,6 +53,7 @@ def _judged(change: Change, old: Definition, new: Definition, entry: Entry) -> F
         details["consumers"] = consumers
     command = "import --new-version" if "source" in new.settings else f"bump {old.id}"
     way_out = f"keep {old.id} as it is and make the change in a new version, with `stipule {command}`"
+    is_barred_edit = severity is Severity.ERROR and old.id == new.id
     return change.rule.finding(
         ". ".join(filter(None, (change.message.rstrip("."), consequence))),
         severity=severity,
@@ -60,7 +61,7 @@ def _judged(change: Change, old: Definition, new: Definition, entry: Entry) -> F
         span=change.new.span,
         contract=new.id,
         subject=change.subject,
-        help=" ".join(filter(None, (change.hint, severity is Severity.ERROR and old.id == new.id and way_out))) or None,
+        help=" ".join(filter(None, (change.hint, way_out if is_barred_edit else None))) or None,
         details=details,
     )
 
