@@ -47,6 +47,9 @@ class _Commands(click.Group):
         except OSError as error:
             click.echo(f"error: {error.filename or 'input or output'}: {error.strerror or error}", err=True)
             ctx.exit(2)
+        except MemoryError:
+            click.echo("error: out of memory: give the command more, or fewer and smaller files at a time", err=True)
+            ctx.exit(2)
         except KeyboardInterrupt:
             click.echo("interrupted", err=True)
             ctx.exit(130)
