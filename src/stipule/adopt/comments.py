@@ -1,12 +1,11 @@
 """Carrying the comments of a YAML text over to the text that replaces it."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
 from stipule.schema import pointers
 from stipule.schema.document import Document
-from stipule.schema.edits import Edit, edited
+from stipule.schema.edits import Edit, comments_in, edited
 from stipule.schema.walk import Json
 
 _OPENING, _CLOSING = "opening", "closing"
@@ -31,12 +30,9 @@ def with_comments(new: Document, old: Document) -> tuple[str, list[str]]:
 def _comments(document: Document) -> Iterator[tuple[str, str]]:
     """Each comment, after the name of the part that opens its line or else follows it."""
     text, parts = document.text or "", _parts(document)
-    gap = 0
-    for start, end in (*sorted(_scalars(document)), (len(text), len(text))):
-        for found in re.compile(r"#[^\r\n]*").finditer(text, gap, start):
-            line = text.rfind("\n", 0, found.start()) + 1
-            yield _OPENING if found.start() < parts[0][0] else parts[bisect_left(parts, (line, ""))][1], found[0]
-        gap = end
+    for start, comment in comments_in(document):
+        line = text.rfind("\n", 0, start) + 1
+        yield _OPENING if start < parts[0][0] else parts[bisect_left(parts, (line, ""))][1], comment
 
 
 def _parts(document: Document) -> list[tuple[int, str]]:
@@ -51,15 +47,6 @@ def _parts(document: Document) -> list[tuple[int, str]]:
                 (start, pointer if isinstance(value, (dict, list)) else f"{pointers.parent(pointer)} {value!r}")
             )
     return sorted(parts)
-
-
-def _scalars(document: Document) -> Iterator[tuple[int, int]]:
-    """The stretches in which a `#` starts no comment."""
-    for pointer, (start, end, key_start, key_end) in document.extents.items():
-        if key_start is not None and key_end is not None:
-            yield key_start, key_end
-        if not isinstance(_value(document, pointer), (dict, list)):
-            yield start, end
 
 
 def _value(document: Document, pointer: str) -> Json:

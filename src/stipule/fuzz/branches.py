@@ -5,10 +5,10 @@ from functools import partial
 from typing import NamedTuple
 
 from stipule.fuzz.maker import Maker
-from stipule.fuzz.nodes import allows_type, also, requiring, unused_key, without
+from stipule.fuzz.nodes import allows_type, also, requiring, unused_key
 from stipule.schema.normal import definition
 from stipule.schema.pointers import split
-from stipule.schema.walk import JsonSchema, Node, children
+from stipule.schema.walk import JsonSchema, Node, children, without
 
 
 class Branch(NamedTuple):

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from stipule.fuzz.nodes import allows_type, without
+from stipule.fuzz.nodes import allows_type
 from stipule.schema import pointers
 from stipule.schema.engine.validation import known_formats
-from stipule.schema.walk import Json, Node
+from stipule.schema.walk import Json, Node, without
 
 APPLIES_TO = {
     **dict.fromkeys(("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"), "number"),

@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from stipule.fuzz import scalars
 from stipule.fuzz.constraints import APPLIES_TO
 from stipule.fuzz.maker import Maker
-from stipule.fuzz.nodes import without
 from stipule.schema.normal import definition
-from stipule.schema.walk import Json, JsonSchema, Node, types_of
+from stipule.schema.walk import Json, JsonSchema, Node, types_of, without
 
 MAX_DRAWN_PARTS = 60
 """Parts of one value that are drawn at random. Further ones take their simplest form, which also ends recursion."""

@@ -1,16 +1,12 @@
 """Small questions about a schema node, and changed copies of one."""
 
-from stipule.schema.walk import Json, JsonSchema, Node, map_children, types_of
+from stipule.schema.walk import JsonSchema, Node, map_children, types_of
 from stipule.values.terms import exact
 
 
 def allows_type(node: Node, name: str) -> bool:
     declared = types_of(node)
     return not declared or name in declared or (name == "number" and "integer" in declared)
-
-
-def without(node: Node, *keywords: str) -> Node:
-    return {keyword: held for keyword, held in node.items() if keyword not in keywords}
 
 
 def unused_key(node: Node) -> str:
@@ -49,10 +45,3 @@ def roomy(schema: JsonSchema) -> JsonSchema:
             bounds = {"exclusiveMinimum": 0 if is_positive else low, "exclusiveMaximum": high}
             node |= {keyword: bound for keyword, bound in bounds.items() if bound is not None}
     return node
-
-
-def type_name(value: Json) -> str:
-    """The JSON type of a value. A whole number is a number."""
-    return {bool: "boolean", str: "string", list: "array", dict: "object", type(None): "null"}.get(
-        type(value), "number"
-    )

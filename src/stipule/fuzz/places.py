@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import TypeAlias
 
-from stipule.fuzz.nodes import type_name
-from stipule.schema.walk import Json
+from stipule.schema.walk import Json, type_of
 
 Path: TypeAlias = tuple[str | int, ...]
 
@@ -14,7 +13,7 @@ Path: TypeAlias = tuple[str | int, ...]
 def part_at(value: Json, path: Path) -> Json:
     """Raises LookupError when the value has no such part."""
     for step in path:
-        if type_name(value) != ("array" if isinstance(step, int) else "object"):
+        if type_of(value) != ("array" if isinstance(step, int) else "object"):
             raise LookupError(step)
         value = value[step]
     return value

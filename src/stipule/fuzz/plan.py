@@ -10,7 +10,7 @@ from stipule.errors import UsageError
 from stipule.fuzz.branches import branches
 from stipule.fuzz.constraints import APPLIES_TO, Constraint, constraints_of
 from stipule.fuzz.maker import Maker
-from stipule.fuzz.nodes import also, type_name
+from stipule.fuzz.nodes import also
 from stipule.fuzz.places import Path, part_at, replaced, spelling
 from stipule.fuzz.probes.probe import Ground, Probe
 from stipule.fuzz.probes.table import probes_for
@@ -18,7 +18,7 @@ from stipule.fuzz.sites import MAX_SITE_DEPTH, Site, find_sites
 from stipule.schema.plain import MAX_DEPTH
 from stipule.schema.pointers import display_path
 from stipule.schema.reach import same_value
-from stipule.schema.walk import IN_PLACE, Json, JsonSchema, types_of
+from stipule.schema.walk import IN_PLACE, Json, JsonSchema, type_of, types_of
 
 MAX_VALUE_BYTES = 256 * 1024
 """JSON of the simplest valid value. A contract that needs more is not fuzzed."""
@@ -176,7 +176,7 @@ class Plan:
             return [part_at(value, site.path) for value in site.build(schema, off_boundary=True)]
 
         kind = APPLIES_TO.get(constraint.keyword)
-        suits = kind is None or kind == type_name(site.here)
+        suits = kind is None or kind == type_of(site.here)
         here = [site.here] if suits else build(also(site.node, {"type": kind}))
         counts = {True: 0, False: 0}
         for probe in probes_for(Ground(constraint, site.node, here[0], build, self.maker.build)) if here else ():
@@ -210,7 +210,7 @@ class Plan:
         """Whether it is better told as a miss of another option: text too long for a nullable string is no bad null."""
         if case.valid or case.constraint is None or (case.alone and case.constraint.keyword != "type"):
             return False
-        kind = type_name(part_at(case.value, case.path))
+        kind = type_of(part_at(case.value, case.path))
         rivals = (
             node
             for site in case.site.lineage()

@@ -8,11 +8,10 @@ from typing import Any
 import jsonschema
 from referencing import Registry
 
-from stipule.fuzz.nodes import without
 from stipule.schema.drafts import Draft, draft_of
 from stipule.schema.engine.validation import compile_validator
 from stipule.schema.model import Schema
-from stipule.schema.walk import Json, JsonSchema, Node, map_children
+from stipule.schema.walk import Json, JsonSchema, Node, map_children, without
 
 MAX_REFERENCES_FOLLOWED = 2_000
 """For one value. `jsonschema` takes exponential time on references that double at each step."""

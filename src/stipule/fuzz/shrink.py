@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from stipule.fuzz.nodes import without
 from stipule.fuzz.places import Path, differences, has_part, part_at, replaced, restored, spelling, steps_into
-from stipule.schema.walk import Json
+from stipule.schema.walk import Json, without
 
 MAX_SHRINK_BYTES = 2 * 1024 * 1024
 """JSON that is tried for one value, after which the smallest so far stands."""

@@ -9,10 +9,9 @@ from typing import Self
 from stipule.fuzz.branches import Branch, branches
 from stipule.fuzz.constraints import Constraint
 from stipule.fuzz.maker import Maker
-from stipule.fuzz.nodes import without
 from stipule.fuzz.places import Path, has_part, part_at, replaced
 from stipule.schema.drafts import CONSTRAINTS
-from stipule.schema.walk import IN_PLACE, Json, JsonSchema, Node
+from stipule.schema.walk import IN_PLACE, Json, JsonSchema, Node, without
 
 MAX_SITE_DEPTH = 48
 """Subschemas between the root and a site, not counting a `$ref` that stands alone."""

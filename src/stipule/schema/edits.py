@@ -1,8 +1,10 @@
 """Changing a YAML or JSON text in place, so that its comments and layout stay."""
 
 import json
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +14,8 @@ from stipule.schema import pointers
 from stipule.schema.document import Document
 from stipule.schema.walk import Json
 from stipule.schema.yaml_text import write_yaml
+
+_COMMENT = re.compile(r"#[^\r\n]*")
 
 
 class Edit(NamedTuple):
@@ -54,6 +58,22 @@ def with_added(document: Document, key: str, more: dict[str, Json] | Sequence[Js
     except ContractError:
         pass
     raise UsageError(f"cannot add to `{key}` in {document.name} as it is laid out. Add by hand:\n{write_yaml(more)}")
+
+
+def comments_in(document: Document) -> list[tuple[int, str]]:
+    """Each comment with its offset. A `#` starts one where it stands in no key or scalar."""
+    text = document.text or ""
+    if document.is_json or "#" not in text:
+        return []
+    parents = {pointers.parent(pointer) for pointer in document.extents if pointer}
+    taken = [(0, 0), (len(text), len(text))]
+    for pointer, extent in document.extents.items():
+        if pointer not in parents and not text.startswith(("[", "{"), extent.start):
+            taken.append((extent.start, extent.end))
+        if extent.key_start is not None and extent.key_end is not None:
+            taken.append((extent.key_start, extent.key_end))
+    gaps = (_COMMENT.finditer(text, before[1], after[0]) for before, after in pairwise(sorted(taken)))
+    return [(comment.start(), comment[0].rstrip()) for gap in gaps for comment in gap]
 
 
 def rewrite(path: Path, text: str) -> None:

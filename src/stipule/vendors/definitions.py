@@ -50,13 +50,8 @@ class Found(NamedTuple):
     """Whether it describes what a tool returns, which is sent to no model."""
 
 
-def find_schemas(document: Document) -> list[Found]:
-    """Empty for a bare schema. Raises ContractError for a schema in a string that is no JSON."""
-    return [found for found in find_definitions(document) if found.schema is not None]
-
-
 def find_definitions(document: Document) -> list[Found]:
-    """As `find_schemas`, with the tools that have no parameters too."""
+    """Empty for a bare schema. Raises ContractError for a schema in a string that is no JSON."""
     if isinstance(document.value, dict) and not _SCHEMA_MARKS.isdisjoint(document.value):
         return []
     return list(_search(document, document.value, "", ()))

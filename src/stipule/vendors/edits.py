@@ -3,10 +3,10 @@
 import json
 import re
 from bisect import bisect_left
-from itertools import pairwise
 
 from stipule.errors import ContractError
 from stipule.schema.document import Document
+from stipule.schema.edits import comments_in
 from stipule.schema.plain import Extent
 from stipule.schema.pointers import escape
 from stipule.schema.walk import Json, Node
@@ -16,7 +16,6 @@ _PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
 _PLAIN = re.compile(r"(?!(?i:null|true|false|yes|no|on|off|y|n)$)[A-Za-z_$][A-Za-z0-9_$-]*")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 _LINE_BREAK = re.compile(r"\r\n?|\n")
-_COMMENT = re.compile(r"#[^\r\n]*")
 
 
 def edited(document: Document, value: Json) -> Document | None:
@@ -27,7 +26,7 @@ def edited(document: Document, value: Json) -> Document | None:
     text = document.text or ""
     editor = _Editor(document)
     editor.change("", document.value, value)
-    if comments := _comments(document):
+    if comments := comments_in(document):
         editor.rescue(comments)
     pieces: list[str] = []
     done = 0
@@ -38,29 +37,13 @@ def edited(document: Document, value: Json) -> Document | None:
         result = document.parse(document.name, "".join((*pieces, text[done:])).encode(), document.label)
     except (ContractError, UnicodeEncodeError):
         return None
-    before, after = (sorted(comment for _, comment in each) for each in (comments, _comments(result)))
+    before, after = (sorted(comment for _, comment in each) for each in (comments, comments_in(result)))
     return result if _same(result.value, value) and before == after else None
 
 
 def _same(one: Json, other: Json) -> bool:
     """Python's `==` would take 1 for true."""
     return bool(one == other) and json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
-
-
-def _comments(document: Document) -> list[tuple[int, str]]:
-    """Each with its offset. A `#` starts one where it stands in no key or scalar."""
-    text = document.text or ""
-    if document.is_json or "#" not in text:
-        return []
-    parents = {pointer.rpartition("/")[0] for pointer in document.extents if pointer}
-    taken = [(0, 0), (len(text), len(text))]
-    for pointer, extent in document.extents.items():
-        if pointer not in parents:
-            taken.append((extent.start, extent.end))
-        if extent.key_start is not None and extent.key_end is not None:
-            taken.append((extent.key_start, extent.key_end))
-    gaps = (_COMMENT.finditer(text, before[1], after[0]) for before, after in pairwise(sorted(taken)))
-    return [(comment.start(), comment[0].rstrip()) for gap in gaps for comment in gap]
 
 
 class _Member:

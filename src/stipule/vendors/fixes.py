@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from stipule.findings import Rule
 from stipule.schema.drafts import CONSTRAINTS, Draft, draft_of, in_force, respell
-from stipule.schema.walk import APPLICATORS, Json, Node, types_of
+from stipule.schema.walk import APPLICATORS, Json, Node, type_of, types_of
 from stipule.vendors import rules
-from stipule.vendors.compile.outline import type_of
 from stipule.vendors.facts import Shape
 from stipule.vendors.links import Links
 from stipule.vendors.overlap import exclusive, literals_of, properties_of, required_of

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from stipule.schema.drafts import Draft, draft_of, in_force
-from stipule.schema.walk import Json, Node, types_of
-from stipule.vendors.compile.outline import JSON_TYPES, identity, type_of
+from stipule.schema.walk import Json, Node, type_of, types_of
+from stipule.vendors.compile.outline import JSON_TYPES, identity
 from stipule.vendors.links import Links
 
 _MAX_HOPS = 8

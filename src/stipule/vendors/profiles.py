@@ -14,7 +14,7 @@ from stipule.schema.lazy import lazy
 from stipule.schema.own_formats import read_own_format
 from stipule.schema.pointers import join
 from stipule.schema.rules import INVALID_SETTING
-from stipule.schema.walk import DEFINITIONS, Json, Node, types_of
+from stipule.schema.walk import DEFINITIONS, TYPE_NAMES, Json, Node, types_of
 from stipule.vendors.facts import NO_OBJECTION, Budget, Fact, Regex, Shape, Source, Support
 from stipule.vendors.regex import regex_features
 
@@ -30,7 +30,6 @@ _SECTIONS = (
 BESIDE = {"$ref": "beside-ref", "anyOf": "beside-any-of"}
 _LOOKALIKES = frozenset({"$def", "defs", "ref", "example"})
 """Real keys of some vendors."""
-_JSON_TYPES = {str: "string", bool: "boolean", int: "number", float: "number", list: "array", dict: "object"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -271,7 +270,7 @@ def _meets(fact: Fact, keyword: str, node: Node) -> bool:
     classes = set(map(type, value if keyword == "enum" and isinstance(value, list) else [value]))
     return not (
         (fact.up_to is not None and isinstance(size, (int, float)) and size > fact.up_to)
-        or (fact.values and any(_JSON_TYPES.get(each, "null") not in fact.values for each in classes))
+        or (fact.values and any(TYPE_NAMES.get(each, "null") not in fact.values for each in classes))
         or (fact.types and not {name for name in types_of(node) if name != "null"} <= {*fact.types})
         or (fact.not_beside and any(not isinstance(node.get(each, False), bool) for each in fact.not_beside))
     )

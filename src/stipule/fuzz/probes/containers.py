@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from stipule.fuzz.nodes import requiring, unused_key, without
+from stipule.fuzz.nodes import requiring, unused_key
 from stipule.fuzz.probes.probe import MAX_PROBED_COUNT, Ground, Probe
 from stipule.fuzz.probes.strings import look_alikes
+from stipule.schema.walk import without
 
 _OPEN_HINT = "an object takes any other key unless the contract says `additionalProperties: false`"
 _CLOSED_HINT = 'reject keys that are not listed; pydantic ignores them unless the model has `extra="forbid"`'

@@ -4,11 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 
-from stipule.fuzz.nodes import without
 from stipule.fuzz.probes.containers import free_arrays, free_objects
 from stipule.fuzz.probes.probe import Ground, Probe
 from stipule.fuzz.probes.strings import look_alikes
-from stipule.schema.walk import Json, types_of
+from stipule.schema.walk import Json, types_of, without
 
 MAX_PROBED_MEMBERS = 1_000
 """Values of one `enum`, spread evenly over a longer one."""

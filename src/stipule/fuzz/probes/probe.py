@@ -4,8 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from stipule.fuzz.constraints import Constraint
-from stipule.fuzz.nodes import without
-from stipule.schema.walk import Json, JsonSchema, Node
+from stipule.schema.walk import Json, JsonSchema, Node, without
 
 MAX_PROBED_LENGTH = 100_000
 """Characters in a string. A longer limit is not probed."""

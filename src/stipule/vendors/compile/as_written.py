@@ -3,13 +3,12 @@
 from stipule.schema.drafts import CONSTRAINTS, Draft, in_force, respell
 from stipule.schema.model import Schema
 from stipule.schema.normal import REFERENCES
-from stipule.schema.walk import APPLICATORS, Node, types_of
+from stipule.schema.walk import APPLICATORS, Node, type_of, types_of
 from stipule.vendors.compile import losses
 from stipule.vendors.compile.constraints import says_nothing
 from stipule.vendors.compile.dialect import Dialect
 from stipule.vendors.compile.errors import TooLargeError
 from stipule.vendors.compile.merge import shapes_of
-from stipule.vendors.compile.outline import type_of
 from stipule.vendors.compile.shapes import Constraint, Ref
 from stipule.vendors.compile.words import sentence
 from stipule.vendors.facts import Shape, Support

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from stipule.schema.drafts import CONSTRAINTS
 from stipule.schema.engine.validation import Validator, compile_validator
 from stipule.schema.pointers import escape, parent
-from stipule.schema.walk import IN_PLACE, Node, children, walk
+from stipule.schema.walk import IN_PLACE, Node, children, walk, without
 from stipule.vendors.compile.shapes import (
     Array,
     Branch,
@@ -21,7 +21,6 @@ from stipule.vendors.compile.shapes import (
     Shape,
     Source,
     union_of,
-    without,
 )
 
 if TYPE_CHECKING:
@@ -139,7 +138,7 @@ def _conditional_properties(reader: "Reader", constraints: list[Constraint]) -> 
                 found.setdefault(name, []).extend([source] if describes else [])
             for name in part.node.get("required", ()):
                 found.setdefault(name, [])
-            waiting += _in_place(without(part.node, ("not",)), part.pointer)
+            waiting += _in_place(without(part.node, "not"), part.pointer)
     return found
 
 

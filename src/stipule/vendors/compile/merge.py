@@ -12,10 +12,10 @@ from stipule.schema.lazy import lazy
 from stipule.schema.model import Schema
 from stipule.schema.normal import definition
 from stipule.schema.pointers import to_ref
-from stipule.schema.walk import Json, JsonSchema, Node, types_of
+from stipule.schema.walk import Json, JsonSchema, Node, type_of, types_of, without
 from stipule.vendors.compile.containers import read_array, read_object
 from stipule.vendors.compile.errors import TooLargeError
-from stipule.vendors.compile.outline import JSON_TYPES, identity, type_of
+from stipule.vendors.compile.outline import JSON_TYPES, identity
 from stipule.vendors.compile.shapes import (
     Anything,
     Branch,
@@ -30,7 +30,6 @@ from stipule.vendors.compile.shapes import (
     Shape,
     Source,
     union_of,
-    without,
 )
 
 MAX_SHAPES = 100_000
@@ -147,11 +146,11 @@ class Reader:
                 elif keyword == "allOf":
                     ahead += (Source(each, f"{pointer}/allOf/{index}") for index, each in enumerate(held))
                 elif keyword == "properties":
-                    ahead.append(Source(_constraints_of(without(node, _MERGED)), pointer))
+                    ahead.append(Source(_constraints_of(without(node, *_MERGED)), pointer))
             if "properties" in node:
                 parts[f"notes of {pointer}"] = Part(_notes(node), pointer)
             else:
-                parts[pointer] = Part(without(node, _MERGED), pointer)
+                parts[pointer] = Part(without(node, *_MERGED), pointer)
             waiting += reversed(ahead)
         self.spend(len(parts) // 50)
         return list(parts.values()), name
@@ -199,7 +198,7 @@ class Reader:
                     continue
                 if crossed > 1 and crossed * len(node[keyword]) > MAX_CROSSED_BRANCHES:
                     continue
-                others = [*parts[:index], Part(without(node, (keyword,)), home), *parts[index + 1 :]]
+                others = [*parts[:index], Part(without(node, keyword), home), *parts[index + 1 :]]
                 beside = [Part(bare, part.pointer) for part in others if (bare := _constraints_of(part.node))]
                 members = [Source(each, f"{home}/{keyword}/{at}") for at, each in enumerate(node[keyword])]
                 if keyword == "anyOf":

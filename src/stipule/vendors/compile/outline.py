@@ -6,21 +6,13 @@ from dataclasses import dataclass, field
 from itertools import chain, combinations, islice
 from typing import TypeAlias
 
-from stipule.schema.walk import Json
+from stipule.schema.walk import Json, type_of
 
 JSON_TYPES = ("object", "array", "string", "number", "boolean", "null")
 MAX_COMPARED_PAIRS = 50_000
 
-_TYPE_NAMES = {dict: "object", list: "array", str: "string", bool: "boolean", int: "number", float: "number"}
 
 Members: TypeAlias = frozenset[Hashable]
-
-
-def type_of(value: Json) -> str:
-    """The JSON type of a value. An integer is a number."""
-    return _TYPE_NAMES.get(type(value)) or next(
-        (name for kind, name in _TYPE_NAMES.items() if isinstance(value, kind)), "null"
-    )
 
 
 def identity(value: Json) -> Hashable:

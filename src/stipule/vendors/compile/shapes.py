@@ -3,7 +3,7 @@
 A shape is the same for every target. Pointers lead into the normal form.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -145,10 +145,6 @@ class Ref(Shape):
     definition: Definition
     loops: bool = False
     """Every cycle of references holds at least one that loops."""
-
-
-def without(node: Node, keywords: Iterable[str]) -> Node:
-    return {keyword: held for keyword, held in node.items() if keyword not in keywords}
 
 
 def union_of(pointer: str, branches: list[Branch], exclusive: Constraint | None = None) -> Shape:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from stipule.schema.walk import Json, Node
+from stipule.schema.walk import Json, Node, type_of
 from stipule.vendors.compile import losses
 from stipule.vendors.compile.dialect import Dialect
 from stipule.vendors.compile.errors import DecodeError, EncodeError, Location
-from stipule.vendors.compile.outline import Outline, overlapping, type_of
+from stipule.vendors.compile.outline import Outline, overlapping
 from stipule.vendors.compile.shapes import (
     Branch,
     Choice,
